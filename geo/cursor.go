@@ -1,0 +1,83 @@
+package geo
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"math"
+
+	"github.com/footfall/footfall/internal/spatial"
+)
+
+// A Cursor is a place in a sorted result, for [Query.After]. It holds a distance
+// and a member's name, so it still works once that member has gone. The zero
+// Cursor is the start.
+//
+// Its text is safe in a URL, and is empty for the zero Cursor. The text is not
+// secret: anyone can decode it.
+type Cursor struct {
+	valid    bool
+	distance Distance
+	member   string
+}
+
+// Cursor returns the place just past h.
+func (h Hit) Cursor() Cursor { return Cursor{true, h.Distance, h.Member} }
+
+func (c Cursor) spatial() spatial.Cursor {
+	return spatial.Cursor{Valid: c.valid, Distance: float64(c.distance), Member: c.member}
+}
+
+// A cursor's text is the base64 of a version byte, the distance's 8 bytes, the
+// member, and a CRC-32 that catches a link which was cut short.
+const (
+	cursorVersion = 1
+	cursorHead    = 1 + 8
+)
+
+var cursorEncoding = base64.RawURLEncoding.Strict()
+
+// String returns the text of c.
+func (c Cursor) String() string {
+	if !c.valid {
+		return ""
+	}
+	raw := binary.BigEndian.AppendUint64([]byte{cursorVersion}, math.Float64bits(float64(c.distance)))
+	raw = append(raw, c.member...)
+	return cursorEncoding.EncodeToString(binary.BigEndian.AppendUint32(raw, crc32.ChecksumIEEE(raw)))
+}
+
+// AppendText implements [encoding.TextAppender].
+func (c Cursor) AppendText(b []byte) ([]byte, error) { return append(b, c.String()...), nil }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (c Cursor) MarshalText() ([]byte, error) { return c.AppendText(nil) }
+
+// UnmarshalText implements [encoding.TextUnmarshaler], as [ParseCursor] does.
+func (c *Cursor) UnmarshalText(text []byte) error {
+	parsed, err := ParseCursor(string(text))
+	if err == nil {
+		*c = parsed
+	}
+	return err
+}
+
+// ParseCursor returns the Cursor whose text is s, or [ErrCursor].
+func ParseCursor(s string) (Cursor, error) {
+	if s == "" {
+		return Cursor{}, nil
+	}
+	if raw, err := cursorEncoding.DecodeString(s); err == nil && len(raw) >= cursorHead+crc32.Size {
+		c := Cursor{
+			valid:    true,
+			distance: Distance(math.Float64frombits(binary.BigEndian.Uint64(raw[1:]))),
+			member:   string(raw[cursorHead : len(raw)-crc32.Size]),
+		}
+		// Encoding it again checks the version and the checksum.
+		if isSize(c.distance) && c.String() == s {
+			return c, nil
+		}
+	}
+	return Cursor{}, fmt.Errorf("geo: %w %.100q: not the whole text of a hit's cursor", ErrCursor, s)
+}

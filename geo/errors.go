@@ -1,0 +1,24 @@
+package geo
+
+import (
+	"errors"
+
+	"github.com/footfall/footfall/internal/snapshot"
+)
+
+// Errors for bad input. Match them with [errors.Is].
+var (
+	ErrPoint     = errors.New("invalid point")
+	ErrGeohash   = errors.New("invalid geohash")
+	ErrCondition = errors.New("invalid condition")
+	ErrQuery     = errors.New("invalid query")
+	ErrCursor    = errors.New("invalid cursor")
+)
+
+// Errors from [Index.UnmarshalBinary].
+var (
+	ErrCorrupt = snapshot.ErrCorrupt // truncated, damaged or not an index
+	ErrVersion = snapshot.ErrVersion // saved by a newer release
+)
+
+var errNilIndex = errors.New("geo: write to a nil *Index")

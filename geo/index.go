@@ -1,0 +1,225 @@
+package geo
+
+import (
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/footfall/footfall/internal/lockorder"
+	"github.com/footfall/footfall/internal/spatial"
+	"github.com/footfall/footfall/internal/zset"
+)
+
+// An Index is a set of named points: one GEO key. The zero Index is empty and
+// ready to use, and a nil *Index reads as empty. It is safe for concurrent use,
+// and must not be copied after first use.
+type Index struct {
+	mu  lockorder.Mutex
+	set zset.Set
+}
+
+// A Condition says which members [Index.Put] may write.
+type Condition int
+
+// The conditions.
+const (
+	Always    Condition = iota
+	IfAbsent            // NX
+	IfPresent           // XX
+)
+
+// A Change is what [Index.Put] did. CH counts both Added and Moved.
+type Change int
+
+// The changes.
+const (
+	Unchanged Change = iota // the condition failed, or the member is in the same grid cell
+	Added
+	Moved
+)
+
+// String returns "unchanged", "added" or "moved".
+func (c Change) String() string {
+	switch c {
+	case Unchanged:
+		return "unchanged"
+	case Added:
+		return "added"
+	case Moved:
+		return "moved"
+	}
+	return fmt.Sprintf("Change(%d)", int(c))
+}
+
+// Add puts member at p, and reports whether it is new. It is GEOADD.
+func (x *Index) Add(member string, p Point) (added bool, err error) {
+	change, err := x.Put(member, p, Always)
+	return change == Added, err
+}
+
+// Put puts member at p if c allows. It is GEOADD with NX, XX and CH.
+func (x *Index) Put(member string, p Point, c Condition) (Change, error) {
+	if x == nil {
+		return Unchanged, errNilIndex
+	}
+	if c < Always || c > IfPresent {
+		return Unchanged, fmt.Errorf("geo: %w %d", ErrCondition, c)
+	}
+	score, err := scoreOf(member, p)
+	if err != nil {
+		return Unchanged, err
+	}
+
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if c != Always && x.set.Find(member).Valid() != (c == IfPresent) {
+		return Unchanged, nil
+	}
+	switch old, existed := x.set.Put(member, score); {
+	case !existed:
+		return Added, nil
+	case old != score:
+		return Moved, nil
+	}
+	return Unchanged, nil
+}
+
+func scoreOf(member string, p Point) (float64, error) {
+	if err := p.check(); err != nil {
+		return 0, fmt.Errorf("geo: member %.100q: %w", member, err)
+	}
+	return spatial.Point(p).Score(), nil
+}
+
+// An entry is a member, held outside any index.
+type entry struct {
+	member string
+	score  float64
+}
+
+// AddAll adds every point or, if one is invalid, none. It returns how many
+// members are new; one that repeats ends up at its last position. It is GEOADD
+// with many members.
+func (x *Index) AddAll(points iter.Seq2[string, Point]) (added int, err error) {
+	if x == nil {
+		return 0, errNilIndex
+	}
+	if points == nil {
+		return 0, nil
+	}
+	var entries []entry
+	for member, p := range points {
+		score, err := scoreOf(member, p)
+		if err != nil {
+			return 0, err
+		}
+		entries = append(entries, entry{member, score})
+	}
+
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	before := x.set.Len()
+	for _, e := range entries {
+		x.set.Put(e.member, e.score)
+	}
+	return x.set.Len() - before, nil
+}
+
+// Remove deletes member, and reports whether it was there. It is ZREM.
+func (x *Index) Remove(member string) bool {
+	if x == nil {
+		return false
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.set.Remove(member)
+}
+
+// Len returns the number of members. It is ZCARD.
+func (x *Index) Len() int {
+	if x == nil {
+		return 0
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return x.set.Len()
+}
+
+// Pos returns the position of member, as snapped to the grid. It is GEOPOS.
+func (x *Index) Pos(member string) (Point, bool) {
+	if x == nil {
+		return Point{}, false
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return x.pos(member)
+}
+
+func (x *Index) pos(member string) (Point, bool) {
+	score, ok := x.set.Score(member)
+	if !ok {
+		return Point{}, false
+	}
+	return FromScore(uint64(score)), true
+}
+
+// Dist returns the distance between two members, if both exist. It is GEODIST.
+func (x *Index) Dist(a, b string) (Distance, bool) {
+	if x == nil {
+		return 0, false
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	p, hasA := x.pos(a)
+	q, hasB := x.pos(b)
+	if !hasA || !hasB {
+		return 0, false
+	}
+	return p.DistanceTo(q), true
+}
+
+// Geohash returns the 11 characters that GEOHASH gives for member. As in
+// Redis, the last is always "0", and longitude 180 hashes like -180.
+func (x *Index) Geohash(member string) (string, bool) {
+	p, ok := x.Pos(member)
+	if !ok {
+		return "", false
+	}
+	return spatial.Point(p).Geohash(), true
+}
+
+// All yields the members in score order, like ZRANGE 0 -1. The loop body may
+// write to x. A member that does not change meanwhile is yielded exactly once;
+// one that moves may be missed, or met again.
+func (x *Index) All() iter.Seq2[string, Point] {
+	return func(yield func(string, Point) bool) {
+		if x == nil {
+			return
+		}
+		var buf [128]entry
+		for from := (entry{score: math.Inf(-1)}); ; {
+			n := x.read(buf[:], from)
+			for _, e := range buf[:n] {
+				if !yield(e.member, FromScore(uint64(e.score))) {
+					return
+				}
+			}
+			if n < len(buf) {
+				return
+			}
+			from = entry{buf[n-1].member + "\x00", buf[n-1].score}
+		}
+	}
+}
+
+// read fills buf with the entries that are not below from, and counts them.
+func (x *Index) read(buf []entry, from entry) int {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	n := 0
+	for p := x.set.Seek(from.score, from.member); p.Valid() && n < len(buf); p = p.Next() {
+		buf[n] = entry{p.Member(), p.Score()}
+		n++
+	}
+	return n
+}

@@ -1,0 +1,77 @@
+package geo
+
+import (
+	"fmt"
+
+	"github.com/footfall/footfall/internal/spatial"
+)
+
+// A Query holds the arguments of GEOSEARCH. For FROMMEMBER, take Center from
+// [Index.Pos].
+type Query struct {
+	Center Point // FROMLONLAT; distances run from here
+	Within Area  // zero: everywhere, unlike Radius(0)
+	Order  Order
+	Limit  int // COUNT; zero: no limit
+
+	// After resumes a search just past an earlier hit. The zero Cursor is the
+	// start. Keep Center and Order the same from page to page. It is an error
+	// with Unsorted.
+	After Cursor
+
+	// Filter, if not nil, picks the members to keep, before Limit applies. It
+	// runs with no lock held, so it may use the index. It is called at most
+	// once for each member that does not move meanwhile.
+	Filter func(member string) bool
+}
+
+// An Order is the order of hits. Equal distances go by member, ascending.
+type Order int
+
+// The orders.
+const (
+	Nearest  Order = iota // ASC
+	Farthest              // DESC
+	Unsorted              // any order; with a Limit, any members, like COUNT n ANY
+)
+
+// A Hit is a member that a search found.
+type Hit struct {
+	Member   string
+	Point    Point    // as snapped to the grid
+	Distance Distance // from the query's centre
+}
+
+// Validate returns the error that searching with q would: [ErrQuery], and also
+// [ErrPoint] if a point is at fault.
+func (q Query) Validate() error {
+	if err := q.check(); err != nil {
+		return fmt.Errorf("geo: %w: %w", ErrQuery, err)
+	}
+	return nil
+}
+
+func (q *Query) check() error {
+	if err := q.Center.check(); err != nil {
+		return fmt.Errorf("centre: %w", err)
+	}
+	switch {
+	case q.Order < Nearest || q.Order > Unsorted:
+		return fmt.Errorf("unknown order %d", q.Order)
+	case q.Limit < 0:
+		return fmt.Errorf("limit %d must be zero or more", q.Limit)
+	case q.Order == Unsorted && q.After.valid:
+		return fmt.Errorf("cursor %q needs a sorted order", q.After)
+	}
+	return spatial.Area(q.Within).Err()
+}
+
+func (q *Query) spatial() spatial.Query {
+	return spatial.Query{
+		Centre: spatial.Point(q.Center),
+		Area:   spatial.Area(q.Within),
+		Order:  spatial.Order(q.Order),
+		Limit:  q.Limit,
+		After:  q.After.spatial(),
+	}
+}

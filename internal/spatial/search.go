@@ -1,0 +1,183 @@
+package spatial
+
+import (
+	"math"
+	"sync"
+
+	"github.com/footfall/footfall/internal/zset"
+)
+
+// An Order is the order of a search's matches. Equal distances go by member.
+type Order uint8
+
+// The orders.
+const (
+	Nearest Order = iota
+	Farthest
+	Unsorted
+)
+
+// A Cursor is a place in a sorted result. The zero Cursor is before the start.
+type Cursor struct {
+	Valid    bool
+	Distance float64
+	Member   string
+}
+
+// A Query says what to search for.
+type Query struct {
+	Centre Point
+	Area   Area
+	Order  Order
+	Limit  int    // zero: no limit
+	After  Cursor // exclusive; not for Unsorted
+}
+
+// A Match is a member that a search found.
+type Match struct {
+	Member   string
+	Point    Point
+	Distance float64 // metres
+}
+
+// A Searcher runs searches, and keeps its buffers from one to the next.
+//
+// It walks a quadtree that is never built: a cell's members are a range of
+// scores. A cell with few members is scanned, and one with many is quartered.
+// Under a limit, the worst match that could still be returned closes in as
+// matches arrive, and every cell wholly beyond it is skipped.
+//
+// To treat both orders alike, it works on ranks: a rank is a distance, negated
+// for Farthest, so the best match always has the least.
+type Searcher struct {
+	Query
+	origin origin
+	sign   float64 // rank = sign × distance
+	window window
+	sieve  sieve
+
+	sets    []*zset.Set
+	current int      // index of the set being walked
+	hint    zset.Pos // the last position sought in it
+
+	after, worst mark // a match ranks above after, and not above worst
+	ranking
+}
+
+var searchers = sync.Pool{New: func() any { return new(Searcher) }}
+
+// NewSearcher returns a Searcher, which should be released after use.
+func NewSearcher() *Searcher { return searchers.Get().(*Searcher) }
+
+// maxPooled is the largest buffer worth keeping, in matches.
+const maxPooled = 1 << 16
+
+// Release recycles s, and with it the matches that it returned.
+func (s *Searcher) Release() {
+	if cap(s.found) <= maxPooled {
+		s.reset()
+		clear(s.sets)
+		s.Query, s.hint = Query{}, zset.Pos{}
+		searchers.Put(s)
+	}
+}
+
+// Search returns the members of the sets that q asks for. A member that is in
+// several counts once, where it is nearest. The result is valid until the next
+// call on s.
+func (s *Searcher) Search(q Query, sets ...*zset.Set) []Match {
+	s.Gather(q, sets...)
+	return s.Matches()
+}
+
+// Gather is the first half of Search, and the only one that reads the sets.
+func (s *Searcher) Gather(q Query, sets ...*zset.Set) {
+	s.reset()
+	s.Query, s.origin, s.sets = q, originAt(q.Centre), append(s.sets[:0], sets...)
+	s.sign = 1
+	if q.Order == Farthest {
+		s.sign = -1
+	}
+	s.after, s.worst = mark{rank: math.Inf(-1)}, mark{rank: math.Inf(1)}
+	if q.After.Valid {
+		s.after = mark{s.sign * q.After.Distance, q.After.Member}
+	}
+	members := 0
+	for _, set := range sets {
+		members += set.Len()
+	}
+	if s.Limit >= members {
+		s.Limit = 0
+	}
+	s.look(q.Area.window(q.Centre))
+
+	for i := range sets {
+		s.current, s.hint = i, zset.Pos{}
+		if s.Order == Nearest && s.Limit > 0 && len(s.found) == 0 {
+			s.guess()
+		}
+		var cells [maxCover]cell
+		s.walk(s.window.cover(cells[:0]))
+	}
+}
+
+// Matches is the second half of Search.
+func (s *Searcher) Matches() []Match {
+	if s.Order != Unsorted {
+		s.sort()
+	}
+	if s.Limit > 0 {
+		s.truncate(s.Limit)
+	}
+	if s.Order == Farthest {
+		for i := range s.found {
+			s.found[i].Distance = -s.found[i].Distance
+		}
+	}
+	return s.found
+}
+
+func (s *Searcher) look(w window) { s.window, s.sieve = w, w.sieve() }
+
+// ranked reports whether only the best few matches are wanted.
+func (s *Searcher) ranked() bool { return s.Limit > 0 && s.Order != Unsorted }
+
+// done reports whether an unsorted search has all that it needs.
+func (s *Searcher) done() bool {
+	return s.Order == Unsorted && s.Limit > 0 && len(s.found) >= s.Limit
+}
+
+// guess narrows a search for the nearest few before it starts. The members
+// next to the centre in score order are mostly next to it on the ground too,
+// and the true nearest can be no farther than they are.
+func (s *Searcher) guess() {
+	set := s.sets[s.current]
+	p := s.seek(s.Centre.Score()).Skip(-s.Limit)
+	if !p.Valid() {
+		p = set.First()
+	}
+	for left := 2 * s.Limit; left > 0 && p.Valid(); {
+		scores, members, more := p.Run(1 << 54)
+		n := min(left, len(scores))
+		s.offerRun(scores[:n], members[:n])
+		p, left = more, left-n
+	}
+	s.tighten()
+	s.truncate(0) // the walk will meet them again
+}
+
+// tighten keeps only the best Limit matches, and narrows the search to those
+// that could displace one.
+func (s *Searcher) tighten() {
+	if len(s.found) < s.Limit {
+		return
+	}
+	s.sort()
+	s.truncate(s.Limit)
+	s.worst = markOf(&s.found[s.Limit-1])
+	if s.Order == Nearest {
+		if w := windowAround(s.Centre, s.worst.rank, s.worst.rank); w.size() < s.window.size() {
+			s.look(w)
+		}
+	}
+}
