@@ -44,12 +44,13 @@ func (s *Searcher) walk(cells []cell) {
 		}
 	}
 
+	var quarters [4]cell // inside the loop, it would escape to the heap
 	for _, c := range queue {
 		switch {
 		case c.best > s.worst.rank:
 			return
 		case c.shift > minShift:
-			quarters := c.quarters()
+			quarters = c.quarters()
 			s.walk(quarters[:])
 		default:
 			s.scanCrowd(c.scores())

@@ -1,0 +1,106 @@
+// Package expiry is the KeepDays rule that streak and uv share.
+package expiry
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/footfall/footfall/civil"
+)
+
+// The packages with a KeepDays export these under the same names.
+var (
+	ErrExpired = errors.New("expired")
+	ErrConfig  = errors.New("invalid config")
+)
+
+// A Policy keeps a bucket for some whole days after the bucket's last day.
+type Policy struct {
+	clock civil.Clock
+	days  int // zero: for ever
+}
+
+// NewPolicy returns the policy for the config field that has the given name.
+func NewPolicy(clock civil.Clock, field string, days int) (Policy, error) {
+	if err := clock.Validate(); err != nil {
+		return Policy{}, fmt.Errorf("%w: %w", ErrConfig, err)
+	}
+	if days < 0 {
+		return Policy{}, fmt.Errorf("%w: %s %d must be zero or more", ErrConfig, field, days)
+	}
+	if clock.Now == nil {
+		clock.Now = time.Now
+	}
+	return Policy{clock, days}, nil
+}
+
+// Now returns the time by the policy's clock.
+func (p Policy) Now() time.Time { return p.clock.Now() }
+
+// At returns when the bucket that ends on last expires, or zero for never.
+func (p Policy) At(last civil.Date) time.Time {
+	if p.days == 0 {
+		return time.Time{}
+	}
+	gone := last.AddDays(p.days).AddDays(1)
+	if !gone.IsValid() {
+		return time.Time{}
+	}
+	return p.clock.StartOf(gone)
+}
+
+// Check is At, but returns ErrExpired if that time has come.
+func (p Policy) Check(last civil.Date, now time.Time) (time.Time, error) {
+	at := p.At(last)
+	if !at.IsZero() && !now.Before(at) {
+		return time.Time{}, fmt.Errorf("data up to %v has %w, as KeepDays is %d", last, ErrExpired, p.days)
+	}
+	return at, nil
+}
+
+// Guard runs read, over buckets of which the oldest ends on last, unless that
+// one has expired. It checks again afterwards, since a bucket that expired
+// during the read may have been read as empty.
+func Guard[T any](p Policy, last civil.Date, read func(now time.Time) (T, error)) (T, error) {
+	var zero T
+	now := p.Now()
+	at, err := p.Check(last, now)
+	if err != nil {
+		return zero, err
+	}
+	result, err := read(now)
+	if err == nil && !at.IsZero() {
+		_, err = p.Check(last, p.Now())
+	}
+	if err != nil {
+		return zero, err
+	}
+	return result, nil
+}
+
+// A Deadline is an expiry time as a memory store keeps it, in Unix milliseconds.
+type Deadline int64
+
+// Never is later than every other Deadline.
+const Never Deadline = math.MaxInt64
+
+// DeadlineOf returns the first Deadline that is not before t, or Never for zero.
+func DeadlineOf(t time.Time) Deadline {
+	if t.IsZero() {
+		return Never
+	}
+	return Deadline(t.Add(time.Millisecond - 1).UnixMilli())
+}
+
+// Time undoes DeadlineOf.
+func (d Deadline) Time() time.Time {
+	if d == Never {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(d))
+}
+
+// Passed reports whether d has come.
+func (d Deadline) Passed(now time.Time) bool { return Deadline(now.UnixMilli()) >= d }
