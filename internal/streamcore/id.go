@@ -1,0 +1,116 @@
+package streamcore
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// An ID names an entry: a time in milliseconds and a sequence number.
+type ID struct{ Ms, Seq uint64 }
+
+// MaxID is the greatest ID, which Redis writes as "+".
+var MaxID = ID{math.MaxUint64, math.MaxUint64}
+
+// maxIDText is the longest ID that Redis parses, leading zeros included.
+const maxIDText = 127
+
+// ParseID parses "ms-seq", or "ms", which takes missingSeq.
+func ParseID(s string, missingSeq uint64) (ID, bool) {
+	if len(s) > maxIDText {
+		return ID{}, false
+	}
+	msText, seqText, hasSeq := strings.Cut(s, "-")
+	ms, err := strconv.ParseUint(strings.TrimPrefix(msText, "+"), 10, 64)
+	seq := missingSeq
+	if err == nil && hasSeq {
+		seq, err = strconv.ParseUint(strings.TrimPrefix(seqText, "+"), 10, 64)
+	}
+	if err != nil {
+		return ID{}, false
+	}
+	return ID{ms, seq}, true
+}
+
+// AppendTo appends "ms-seq" to b.
+func (id ID) AppendTo(b []byte) []byte {
+	return strconv.AppendUint(append(strconv.AppendUint(b, id.Ms, 10), '-'), id.Seq, 10)
+}
+
+func (id ID) String() string { return string(id.AppendTo(make([]byte, 0, 41))) }
+
+// Less reports whether id comes before other.
+func (id ID) Less(other ID) bool {
+	return id.Ms < other.Ms || id.Ms == other.Ms && id.Seq < other.Seq
+}
+
+// Compare returns -1, 0 or 1 as id is before, equal to or after other.
+func (id ID) Compare(other ID) int {
+	return cmp.Or(cmp.Compare(id.Ms, other.Ms), cmp.Compare(id.Seq, other.Seq))
+}
+
+// Next returns the ID after id. MaxID has none.
+func (id ID) Next() (ID, bool) {
+	switch {
+	case id == MaxID:
+		return id, false
+	case id.Seq == math.MaxUint64:
+		return ID{id.Ms + 1, 0}, true
+	}
+	return ID{id.Ms, id.Seq + 1}, true
+}
+
+// Prev returns the ID before id. 0-0 has none.
+func (id ID) Prev() (ID, bool) {
+	switch {
+	case id == ID{}:
+		return id, false
+	case id.Seq == 0:
+		return ID{id.Ms - 1, math.MaxUint64}, true
+	}
+	return ID{id.Ms, id.Seq - 1}, true
+}
+
+// A NewID is XADD's ID argument. The zero NewID is "*".
+type NewID struct {
+	ID
+	HasMs, HasSeq bool // HasMs alone is "ms-*"
+}
+
+// Why an ID cannot be added or set, one for each of Redis's replies.
+var (
+	ErrZeroID    = errors.New("0-0 cannot be added")
+	ErrNotAbove  = errors.New("not above the last ID")
+	ErrExhausted = errors.New("the last possible ID is used")
+
+	ErrBelowGivenDeleted = errors.New("below the given greatest deleted ID")
+	ErrBelowDeleted      = errors.New("below the greatest deleted ID")
+	ErrBelowTop          = errors.New("below the last entry")
+	ErrFewAdded          = errors.New("fewer entries added than the stream holds")
+)
+
+// Resolve returns the ID that XADD would give an entry. It changes nothing.
+func (s *Stream) Resolve(n NewID, now int64) (ID, error) {
+	next, ok := s.last.Next()
+	switch {
+	case n.HasSeq && n.ID == ID{}:
+		return ID{}, ErrZeroID
+	case !ok:
+		return ID{}, ErrExhausted
+	case !n.HasMs:
+		if ms := uint64(max(now, 0)); ms > s.last.Ms {
+			return ID{ms, 0}, nil
+		}
+		return next, nil
+	case !n.HasSeq && n.Ms == next.Ms:
+		return next, nil
+	case !n.HasSeq:
+		n.Seq = 0
+	}
+	if n.Less(next) {
+		return ID{}, ErrNotAbove
+	}
+	return n.ID, nil
+}

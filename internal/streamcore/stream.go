@@ -1,0 +1,275 @@
+// Package streamcore is a Redis stream with its consumer groups, for package
+// stream and the fake to share.
+//
+// It has no lock and no clock: callers serialize writes, and pass the time in
+// Unix milliseconds. Reads write nothing, so they may run together. Callers
+// also check arguments; only what depends on the stream's state is checked here.
+//
+// Entries are packed into nodes, which a tree orders by ID. Each group keeps
+// its pending entries in another tree, and each consumer the IDs of its share.
+package streamcore
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// A Stream is one stream key. The zero Stream is empty. It must not be copied.
+type Stream struct {
+	nodes     tree[*node] // by first ID
+	head      cursor      // at the first entry, so that trimming need not find it
+	tail      *node
+	open      *strings.Builder // holds tail.data and room to grow, or is nil
+	scratch   []byte
+	length    int
+	liveBytes int
+
+	last, maxDeleted ID
+	added            int64
+	groups           []*Group // by name
+}
+
+// An Entry is what a read returns.
+type Entry struct {
+	ID         ID
+	Fields     []string // names and values, alternating; nil if deleted, or with JUSTID
+	Deliveries int64    // set by group reads and claims, and counts this one
+}
+
+// Len is XLEN.
+func (s *Stream) Len() int { return s.length }
+
+// Nodes is XINFO STREAM's radix-tree-keys.
+func (s *Stream) Nodes() int { return s.nodes.len }
+
+// FirstID is recorded-first-entry-id: the first entry's, or 0-0.
+func (s *Stream) FirstID() ID { return s.head.id }
+
+// LastID is last-generated-id, which "$" stands for.
+func (s *Stream) LastID() ID { return s.last }
+
+// MaxDeletedID is max-deleted-entry-id.
+func (s *Stream) MaxDeletedID() ID { return s.maxDeleted }
+
+// EntriesAdded is entries-added.
+func (s *Stream) EntriesAdded() int64 { return s.added }
+
+// Append is XADD, with an ID from [Stream.Resolve] and at least one pair of
+// name and value. It keeps no reference to fields.
+func (s *Stream) Append(id ID, fields []string) {
+	if s.tail == nil || s.tail.full(fields) {
+		s.startNode(id, fields)
+	}
+	n := s.tail
+	if s.open == nil {
+		s.open = new(strings.Builder)
+		s.open.WriteString(n.data)
+	}
+	withNames := !sameNames(n.names, fields)
+	entry := appendEntry(s.scratch[:0], n.last, id, fields, withNames)
+	if cap(entry) <= redisNodeSize {
+		s.scratch = entry
+	}
+	s.open.Write(entry)
+	n.charge(id, fields, withNames)
+	n.data, n.last = s.open.String(), id
+	n.count++
+	n.live++
+	n.liveBytes += len(entry)
+
+	s.liveBytes += len(entry)
+	s.last, s.added = id, increment(s.added)
+	if s.length++; s.length == 1 {
+		s.head = n.begin()
+	}
+}
+
+func (s *Stream) startNode(id ID, fields []string) {
+	n, open := &node{first: id, last: id}, new(strings.Builder)
+	if prev := s.tail; prev != nil {
+		// The previous node is the best guess at this one's size. Where the
+		// guess was poor, give the spare room back.
+		open.Grow(min(len(prev.data)+len(prev.data)/32, redisNodeSize))
+		if s.open != nil && s.open.Cap()-len(prev.data) > len(prev.data)/6 {
+			prev.data = strings.Clone(prev.data)
+		}
+		n.names = prev.names
+	}
+	if !sameNames(n.names, fields) {
+		n.names = cloneNames(fields)
+	}
+	s.nodes.put(id, n)
+	s.tail, s.open = n, open
+}
+
+// increment stops at the limit, which XSETID and XCLAIM can jump to.
+func increment(n int64) int64 { return min(n, math.MaxInt64-1) + 1 }
+
+// nodeAfter returns a cursor at the start of the node that follows n.
+func (s *Stream) nodeAfter(n *node) cursor {
+	if id, ok := n.first.Next(); ok {
+		if _, next, ok := s.nodes.ceil(id); ok {
+			return next.begin()
+		}
+	}
+	return cursor{}
+}
+
+func (s *Stream) advance(c *cursor) {
+	if !c.advance() {
+		*c = s.nodeAfter(c.node)
+	}
+}
+
+// seek returns a cursor at the first entry whose ID is at least id.
+func (s *Stream) seek(id ID) cursor {
+	if s.length == 0 || s.tail.last.Less(id) {
+		return cursor{}
+	}
+	if !s.head.id.Less(id) {
+		return s.head
+	}
+	_, n, _ := s.nodes.floor(id)
+	if n.last.Less(id) {
+		return s.nodeAfter(n)
+	}
+	c := s.head
+	if n != c.node {
+		c = n.begin()
+	}
+	for c.node != nil && c.id.Less(id) {
+		s.advance(&c)
+	}
+	return c
+}
+
+// find returns a cursor at the entry id, if there is one.
+func (s *Stream) find(id ID) (cursor, bool) {
+	c := s.seek(id)
+	return c, c.node != nil && c.id == id
+}
+
+// HasAfter reports whether any entry's ID is above id.
+func (s *Stream) HasAfter(id ID) bool {
+	next, ok := id.Next()
+	return ok && s.seek(next).node != nil
+}
+
+// limit turns a count of zero or less into no limit.
+func limit(count int) int {
+	if count <= 0 {
+		return math.MaxInt
+	}
+	return count
+}
+
+// Range is XRANGE, with both ends included. A count of 0 is no limit.
+func (s *Stream) Range(start, end ID, count int) []Entry {
+	b := batch{expect: min(limit(count), s.length)}
+	for c := s.seek(start); c.node != nil && !end.Less(c.id); s.advance(&c) {
+		if b.add(&c, 0); len(b.entries) == count {
+			break
+		}
+	}
+	return b.entries
+}
+
+// Read is XREAD. A count of 0 is no limit.
+func (s *Stream) Read(after ID, count int) []Entry {
+	if start, ok := after.Next(); ok {
+		return s.Range(start, MaxID, count)
+	}
+	return nil
+}
+
+// RevRange is XREVRANGE, with both ends included. A count of 0 is no limit.
+func (s *Stream) RevRange(end, start ID, count int) []Entry {
+	b := batch{expect: min(limit(count), s.length)}
+	var buf [redisNodeEntries]cursor
+	for at, more := end, true; more && !at.Less(start); {
+		_, n, ok := s.nodes.floor(at)
+		if !ok {
+			break
+		}
+		// A node decodes only forwards.
+		found := buf[:0]
+		for c, ok := n.begin(), true; ok && !end.Less(c.id); ok = c.advance() {
+			if !c.id.Less(start) {
+				found = append(found, c)
+			}
+		}
+		for _, c := range slices.Backward(found) {
+			if b.add(&c, 0); len(b.entries) == count {
+				return b.entries
+			}
+		}
+		at, more = n.first.Prev()
+	}
+	return b.entries
+}
+
+// A SetID is XSETID's arguments.
+type SetID struct {
+	Last         ID
+	EntriesAdded int64 // Unknown: unchanged
+	MaxDeleted   ID    // 0-0: unchanged
+}
+
+// CheckSetID returns the error that XSETID would.
+func (s *Stream) CheckSetID(o SetID) error {
+	switch {
+	case o.Last.Less(o.MaxDeleted):
+		return ErrBelowGivenDeleted
+	case o.Last.Less(s.maxDeleted):
+		return ErrBelowDeleted
+	case s.HasAfter(o.Last):
+		return ErrBelowTop
+	case o.EntriesAdded != Unknown && o.EntriesAdded < int64(s.length):
+		return ErrFewAdded
+	}
+	return nil
+}
+
+// SetID is XSETID, with arguments that pass [Stream.CheckSetID].
+func (s *Stream) SetID(o SetID) {
+	s.last = o.Last
+	if o.EntriesAdded != Unknown {
+		s.added = o.EntriesAdded
+	}
+	if o.MaxDeleted != (ID{}) {
+		s.maxDeleted = o.MaxDeleted
+	}
+}
+
+// Clone is COPY. The two streams share only bytes that never change.
+func (s *Stream) Clone() *Stream {
+	c := &Stream{length: s.length, liveBytes: s.liveBytes, last: s.last, maxDeleted: s.maxDeleted, added: s.added}
+	for id, n := range s.nodes.ascend(ID{}) {
+		c.tail = new(*n)
+		c.nodes.put(id, c.tail)
+	}
+	c.findHead()
+	for _, g := range s.groups {
+		c.groups = append(c.groups, g.clone(c))
+	}
+	return c
+}
+
+func (s *Stream) findHead() {
+	s.head = cursor{}
+	if _, n, ok := s.nodes.ceil(ID{}); ok {
+		s.head = n.begin()
+	}
+}
+
+// Weight is roughly the size of the stream's snapshot. It takes constant time
+// for each group.
+func (s *Stream) Weight() int64 {
+	const perPending, perName = 10, 32
+	w := int64(s.liveBytes)
+	for _, g := range s.groups {
+		w += perPending*int64(g.pending.len) + perName*int64(1+len(g.consumers))
+	}
+	return w
+}
