@@ -1,0 +1,110 @@
+package hll
+
+import (
+	"github.com/footfall/footfall/internal/hyper"
+	"github.com/footfall/footfall/internal/lockorder"
+)
+
+// A Sketch estimates how many distinct elements it was given: one HyperLogLog
+// key. It grows by about four bytes an element until, at about 1,700, it takes
+// its full size for good.
+//
+// The zero Sketch is empty and ready to use. A nil *Sketch reads as empty and
+// ignores Add, AddBytes and Merge. A Sketch is safe for concurrent use, and
+// must not be copied after first use; see [Sketch.Clone].
+type Sketch struct {
+	mu   lockorder.Mutex
+	core hyper.Sketch
+}
+
+// Add adds elements, and reports whether that changed the sketch. It is PFADD.
+//
+// An element seen before never changes the sketch, but a new one often does not
+// either, so the result cannot tell whether an element is new. With no
+// elements it is false, as there is no key to create.
+func (s *Sketch) Add(elements ...string) (changed bool) {
+	if s == nil {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.core.Add(hyper.SparseMax, elements...)
+}
+
+// AddBytes is [Sketch.Add], or PFADD, for one element held in bytes.
+func (s *Sketch) AddBytes(element []byte) (changed bool) {
+	if s == nil {
+		return false
+	}
+	hash := hyper.Hash(element)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.core.AddHash(hyper.SparseMax, hash)
+}
+
+// Count estimates how many distinct elements were added. It is PFCOUNT of one
+// key, except that an estimate too large for an int64 is [math.MaxInt64].
+func (s *Sketch) Count() int64 {
+	if s == nil {
+		return 0
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.core.Count()
+}
+
+// Merge adds the elements of others, which may include s. It is PFMERGE with s
+// as the destination.
+func (s *Sketch) Merge(others ...*Sketch) {
+	if s == nil {
+		return
+	}
+	mutexes, cores := split(others, make([]*lockorder.Mutex, 0, onStack), make([]*hyper.Sketch, 0, onStack))
+	defer lockorder.Lock(&s.mu, mutexes).Unlock()
+	s.core.Merge(hyper.SparseMax, cores...)
+}
+
+// Clone returns a copy of s that later writes to either leave alone. It is
+// COPY. The clone of nil is an empty sketch.
+func (s *Sketch) Clone() *Sketch {
+	if s == nil {
+		return new(Sketch)
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return &Sketch{core: *s.core.Clone()}
+}
+
+// UnionCount estimates how many distinct elements were added to any of the
+// sketches. It is PFCOUNT of several keys, and equals the count of their merge.
+func UnionCount(sketches ...*Sketch) int64 {
+	mutexes, cores := split(sketches, make([]*lockorder.Mutex, 0, onStack), make([]*hyper.Sketch, 0, onStack))
+	defer lockorder.Lock(nil, mutexes).Unlock()
+	return hyper.UnionCount(cores...)
+}
+
+// IntersectionCount estimates how many distinct elements were added to both a
+// and b. Redis has no such command.
+func IntersectionCount(a, b *Sketch) int64 {
+	if a == nil || b == nil {
+		return 0
+	}
+	held := lockorder.Lock(nil, []*lockorder.Mutex{&a.mu, &b.mu})
+	overlap := hyper.NewOverlap(&a.core, &b.core)
+	held.Unlock()
+	return overlap.Count()
+}
+
+// onStack is how many sketches a call handles without allocating: two months
+// of days.
+const onStack = 64
+
+// split appends the two parts of each sketch that is not nil.
+func split(sketches []*Sketch, mutexes []*lockorder.Mutex, cores []*hyper.Sketch) ([]*lockorder.Mutex, []*hyper.Sketch) {
+	for _, s := range sketches {
+		if s != nil {
+			mutexes, cores = append(mutexes, &s.mu), append(cores, &s.core)
+		}
+	}
+	return mutexes, cores
+}

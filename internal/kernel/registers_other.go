@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package kernel
+
+func raiseRegisters(r *Registers, p *Packed) { raiseRegistersPortable(r, p) }
+
+func histogram(r *Registers) Histogram { return histogramPortable(r) }
