@@ -1,0 +1,176 @@
+package bitmap
+
+import (
+	"fmt"
+	"math/bits"
+)
+
+// A FieldOp is one subcommand of BITFIELD, for [Bitmap.Fields]. The zero
+// FieldOp is invalid.
+type FieldOp struct {
+	verb     verb
+	typ      Type
+	offset   int64
+	operand  int64
+	overflow Overflow
+}
+
+type verb int
+
+const (
+	verbGet verb = iota
+	verbSet
+	verbIncr
+)
+
+// GetOp is [Bitmap.Field] as a FieldOp.
+func GetOp(t Type, offset int64) FieldOp { return FieldOp{verbGet, t, offset, 0, Wrap} }
+
+// SetOp is [Bitmap.SetField] as a FieldOp.
+func SetOp(t Type, offset, value int64, o Overflow) FieldOp {
+	return FieldOp{verbSet, t, offset, value, o}
+}
+
+// IncrOp is [Bitmap.IncrField] as a FieldOp.
+func IncrOp(t Type, offset, delta int64, o Overflow) FieldOp {
+	return FieldOp{verbIncr, t, offset, delta, o}
+}
+
+func (op FieldOp) check() error {
+	if err := op.typ.check(); err != nil {
+		return err
+	}
+	if op.overflow < Wrap || op.overflow > Fail {
+		return fmt.Errorf("bitmap: %w: overflow %d is not Wrap, Saturate or Fail", ErrField, op.overflow)
+	}
+	return checkOffset(op.offset)
+}
+
+// A FieldResult is the answer to one [FieldOp].
+type FieldResult struct {
+	Value int64 // what Field, SetField or IncrField would return
+	OK    bool  // false where BITFIELD gives nil: a write overflowed under [Fail]
+}
+
+// Field returns the field of type t whose first bit is at offset. Bits past the
+// end of b are zeros. It is BITFIELD GET.
+func (b *Bitmap) Field(t Type, offset int64) (int64, error) {
+	if err := GetOp(t, offset).check(); err != nil {
+		return 0, err
+	}
+	b = b.rlock()
+	defer b.mu.RUnlock()
+	return b.field(t, offset), nil
+}
+
+// SetField stores value in a field, and returns what was there. It is BITFIELD
+// SET. Under [Fail], a value that does not fit is an [ErrOverflow], and b still
+// grows to include the field.
+//
+// As in Redis, [Saturate] stores the greatest value, not the least, for any
+// negative value in an unsigned field, and for one that is no more than the
+// greatest value above [math.MinInt64] in a signed field of under 64 bits.
+func (b *Bitmap) SetField(t Type, offset, value int64, o Overflow) (old int64, err error) {
+	return b.writeField(SetOp(t, offset, value, o))
+}
+
+// IncrField adds delta to a field, and returns its new value. It is BITFIELD
+// INCRBY. Under [Fail], a sum that does not fit is an [ErrOverflow], and b still
+// grows to include the field.
+func (b *Bitmap) IncrField(t Type, offset, delta int64, o Overflow) (int64, error) {
+	return b.writeField(IncrOp(t, offset, delta, o))
+}
+
+func (b *Bitmap) writeField(op FieldOp) (int64, error) {
+	if b == nil {
+		return 0, errNilBitmap
+	}
+	if err := op.check(); err != nil {
+		return 0, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	result := b.apply(op)
+	if !result.OK {
+		return 0, fmt.Errorf("bitmap: %w of the %v at offset %d by %d", ErrOverflow, op.typ, op.offset, op.operand)
+	}
+	return result.Value, nil
+}
+
+// Fields runs ops in order as one atomic step, and returns a result for each.
+// If any of them is invalid, none runs. It is one whole BITFIELD or, with only
+// [GetOp], BITFIELD_RO.
+func (b *Bitmap) Fields(ops ...FieldOp) ([]FieldResult, error) {
+	writes := false
+	for i, op := range ops {
+		if err := op.check(); err != nil {
+			return nil, fmt.Errorf("%w, in operation %d", err, i)
+		}
+		writes = writes || op.verb != verbGet
+	}
+	results := make([]FieldResult, len(ops))
+	switch {
+	case !writes:
+		b = b.rlock()
+		defer b.mu.RUnlock()
+	case b == nil:
+		return nil, errNilBitmap
+	default:
+		b.mu.Lock()
+		defer b.mu.Unlock()
+	}
+	for i, op := range ops {
+		results[i] = b.apply(op)
+	}
+	return results, nil
+}
+
+func (c *content) apply(op FieldOp) FieldResult {
+	t := op.typ
+	old := c.field(t, op.offset)
+	if op.verb == verbGet {
+		return FieldResult{old, true}
+	}
+	c.extend(op.offset + int64(t.width))
+
+	wrapped := op.operand
+	value, fits := t.assign(op.operand)
+	if op.verb == verbIncr {
+		wrapped += old
+		value, fits = t.add(old, op.operand)
+	}
+	switch {
+	case op.overflow == Wrap:
+		value = t.wrap(wrapped)
+	case op.overflow == Fail && !fits:
+		return FieldResult{}
+	}
+	c.flipField(t, op.offset, old, value)
+
+	if op.verb == verbSet {
+		return FieldResult{old, true}
+	}
+	return FieldResult{value, true}
+}
+
+func (c *content) field(t Type, offset int64) int64 {
+	w, shift := offset/64, int(offset%64)
+	raw := c.word(w) >> shift
+	if shift+t.width > 64 {
+		raw |= c.word(w+1) << (64 - shift)
+	}
+	return t.wrap(int64(bits.Reverse64(raw) >> (64 - t.width)))
+}
+
+// flipField changes a field that holds old to hold value.
+func (c *content) flipField(t Type, offset, old, value int64) {
+	set := bits.Reverse64(uint64(value&^old) << (64 - t.width))
+	unset := bits.Reverse64(uint64(old&^value) << (64 - t.width))
+	w, shift := offset/64, offset%64
+	if (set|unset)<<shift != 0 {
+		c.change(w, set<<shift, unset<<shift)
+	}
+	if spill := 64 - shift; (set|unset)>>spill != 0 {
+		c.change(w+1, set>>spill, unset>>spill)
+	}
+}

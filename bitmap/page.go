@@ -1,0 +1,222 @@
+package bitmap
+
+import (
+	"iter"
+	"math/bits"
+
+	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/footfall/footfall/internal/kernel"
+)
+
+// A full page is 128 KiB: long enough for the kernels to run at full speed, and
+// short enough that a new one is still in cache from being zeroed when they
+// fill it.
+const (
+	pageBits  = 1 << 20
+	pageBytes = pageBits / 8
+	pageWords = pageBits / 64
+)
+
+// A page turns dense once 1 bit in denseRatio of its span is set, and sparse
+// again below 1 in sparseRatio. A list would stay the smaller up to 1 in 16,
+// but words are far quicker to combine. The gap between the two ratios means
+// that many writes pay for each conversion.
+const (
+	denseRatio  = 128
+	sparseRatio = 1024
+	smallSpan   = 32 // so few words take no more room than a roaring bitmap of one bit
+)
+
+// A page holds pageBits bits of a bitmap, densely or sparsely. In both forms
+// they are numbered as offsets are, which within a word is the reverse of
+// Redis's order. The zero page is dense and empty.
+type page struct {
+	index int // in the bitmap
+	count int // of set bits
+
+	// span is how many words the dense form has or would have. It never falls,
+	// or one far bit, set and cleared, would convert the page back and forth.
+	span int
+
+	dense  bitset.BitSet
+	sparse *roaring.Bitmap // nil while the page is dense
+}
+
+// filled reports whether span words with count bits set are small, or have at
+// least 1 bit in ratio set.
+func filled(count, span, ratio int) bool { return span <= smallSpan || count >= 64*span/ratio }
+
+// densePage returns a page that takes over words, which have count bits set.
+func densePage(words []uint64, count int) page {
+	return page{count: count, span: len(words), dense: *bitset.From(words)}
+}
+
+// sparsePage returns a page that takes over set, and turns dense if it should.
+func sparsePage(set *roaring.Bitmap) page {
+	if set.IsEmpty() {
+		return page{}
+	}
+	p := page{count: int(set.GetCardinality()), span: int(set.Maximum())/64 + 1, sparse: set}
+	p.adapt()
+	return p
+}
+
+// start returns the offset of p's first bit.
+func (p *page) start() int64 { return int64(p.index) * pageBits }
+
+// unshare gives a copied page storage of its own.
+func (p *page) unshare() {
+	if p.sparse != nil {
+		p.sparse = p.sparse.Clone()
+	} else {
+		p.dense = *p.dense.Clone()
+	}
+}
+
+// adapt gives p the form and the room that its count and span call for.
+func (p *page) adapt() {
+	switch {
+	case p.sparse != nil && filled(p.count, p.span, denseRatio):
+		p.makeDense()
+	case p.sparse == nil && !filled(p.count, p.span, sparseRatio):
+		p.makeSparse()
+	case p.sparse == nil && len(p.dense.Words()) < p.span:
+		p.makeDense()
+	}
+}
+
+// makeDense leaves p dense, with its whole span of words.
+func (p *page) makeDense() {
+	words := p.dense.Words()
+	if cap(words) < p.span {
+		// Left to itself, bitset would double past the end of the page.
+		words = append(make([]uint64, 0, min(max(p.span, 2*cap(words)), pageWords)), words...)
+	}
+	words = words[:p.span]
+	if p.sparse != nil {
+		p.sparse.WriteDenseTo(words)
+	}
+	p.dense, p.sparse = *bitset.From(words), nil
+}
+
+func (p *page) makeSparse() { p.dense, p.sparse = bitset.BitSet{}, p.asSparse() }
+
+// asSparse returns p's bits as a set, which may be p's own.
+func (p *page) asSparse() *roaring.Bitmap {
+	if p.sparse != nil {
+		return p.sparse
+	}
+	return roaring.FromDense(p.dense.Words(), true)
+}
+
+// change sets and clears bits of word w. Each of them must really change.
+func (p *page) change(w int, set, unset uint64) {
+	p.count += bits.OnesCount64(set) - bits.OnesCount64(unset)
+	p.span = max(p.span, w+1)
+	p.adapt()
+	if p.sparse == nil {
+		p.dense.Words()[w] ^= set | unset
+		return
+	}
+	// Adding first keeps roaring from dropping a container only to remake it.
+	for ; set != 0; set &= set - 1 {
+		p.sparse.Add(uint32(64*w + bits.TrailingZeros64(set)))
+	}
+	for ; unset != 0; unset &= unset - 1 {
+		p.sparse.Remove(uint32(64*w + bits.TrailingZeros64(unset)))
+	}
+}
+
+func (p *page) get(i int) bool {
+	if p.sparse != nil {
+		return p.sparse.Contains(uint32(i))
+	}
+	return p.dense.Test(uint(i))
+}
+
+func (p *page) word(w int) (word uint64) {
+	switch {
+	case w >= p.span:
+		return 0
+	case p.sparse == nil:
+		return p.dense.Words()[w]
+	}
+	for i := p.nextOne(64 * w); i < 64*(w+1); i = p.nextOne(i + 1) {
+		word |= 1 << (i % 64)
+	}
+	return word
+}
+
+// nextOne returns the first set bit at or after from, or pageBits.
+func (p *page) nextOne(from int) int {
+	if p.sparse != nil {
+		if i := p.sparse.NextValue(uint32(from)); i >= 0 {
+			return int(i)
+		}
+	} else if i, found := p.dense.NextSet(uint(from)); found {
+		return int(i)
+	}
+	return pageBits
+}
+
+// nextZero returns the first clear bit at or after from, or pageBits.
+func (p *page) nextZero(from int) int {
+	switch {
+	case p.count == pageBits:
+		return pageBits
+	case p.sparse != nil:
+		return int(p.sparse.NextAbsentValue(uint32(from)))
+	}
+	if i, found := p.dense.NextClear(uint(from)); found {
+		return int(i)
+	}
+	return max(from, 64*p.span)
+}
+
+// last returns the last set bit of a page that has one.
+func (p *page) last() int {
+	if p.sparse != nil {
+		return int(p.sparse.Maximum())
+	}
+	i, _ := p.dense.PreviousSet(p.dense.Len() - 1)
+	return int(i)
+}
+
+// ones yields the set bits at or after from.
+func (p *page) ones(from int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if p.sparse != nil {
+			it := p.sparse.Iterator()
+			for it.AdvanceIfNeeded(uint32(from)); it.HasNext(); {
+				if !yield(int(it.Next())) {
+					return
+				}
+			}
+			return
+		}
+		for i, found := p.dense.NextSet(uint(from)); found; i, found = p.dense.NextSet(i + 1) {
+			if !yield(int(i)) {
+				return
+			}
+		}
+	}
+}
+
+// countIn returns how many of the bits [from, to) are set.
+func (p *page) countIn(from, to int) int {
+	to = min(to, 64*p.span)
+	switch {
+	case from >= to:
+		return 0
+	case to-from == 64*p.span:
+		return p.count
+	case p.sparse != nil:
+		return int(p.sparse.CardinalityInRange(uint64(from), uint64(to)))
+	}
+	words := p.dense.Words()[from/64 : (to+63)/64]
+	before := words[0] & (1<<(from%64) - 1)
+	after := words[len(words)-1] >> ((to - 1) % 64) >> 1
+	return kernel.CountBits(words) - bits.OnesCount64(before) - bits.OnesCount64(after)
+}

@@ -1,0 +1,139 @@
+package kernel
+
+import "math/bits"
+
+//go:generate go run -C gen ./bits -out ../bits_amd64.s
+
+// A BitOp is an operator of BITOP, over any number of sources.
+type BitOp int
+
+// The operators. X is the first source, and Y the OR of the rest. The generator
+// lists them in the same order.
+const (
+	BitAnd BitOp = iota
+	BitOr
+	BitXor
+	BitOne   // set in exactly one source
+	BitDiff  // X &^ Y
+	BitDiff1 // Y &^ X
+	BitAndOr // X & Y
+)
+
+const (
+	// bitsStep is the most words that a vector loop takes at a time.
+	bitsStep = 32
+
+	// bitsPerCall is how many words, over all sources, one call into assembly
+	// reads. Assembly cannot be pre-empted, and this much takes microseconds.
+	bitsPerCall = 1 << 15
+)
+
+// CountBits returns how many bits of words are set.
+func CountBits(words []uint64) int {
+	if level == Portable || len(words) < bitsStep {
+		return countBitsPortable(words)
+	}
+	return CombineBits(BitOr, nil, [][]uint64{words}, 0, len(words))
+}
+
+// CombineBits applies op to the words [from, to) of one or more sources, and
+// returns how many bits of the outcome are set. Unless dst is nil, it stores
+// the outcome in the same words of dst. It makes a single pass over memory.
+func CombineBits(op BitOp, dst []uint64, srcs [][]uint64, from, to int) (count int) {
+	if level != Portable && to-from >= bitsStep {
+		// Assembly checks no bounds.
+		for _, src := range srcs {
+			_, _ = src[from], src[to-1]
+		}
+		if dst != nil {
+			_ = dst[to-1]
+		}
+		chunk := max(bitsPerCall/len(srcs), bitsStep)
+		for to-from >= bitsStep {
+			n := min(to-from, chunk) &^ (bitsStep - 1)
+			count += combineBitsVector(op, dst, srcs, from, from+n)
+			from += n
+		}
+	}
+	if from < to {
+		count += combineBitsPortable(op, dst, srcs, from, to)
+	}
+	return count
+}
+
+func countBitsPortable(words []uint64) (count int) {
+	for _, w := range words {
+		count += bits.OnesCount64(w)
+	}
+	return count
+}
+
+// combineBitsPortable works a block at a time, so that each source gets a tight
+// loop while the outcome stays in the first-level cache.
+func combineBitsPortable(op BitOp, dst []uint64, srcs [][]uint64, from, to int) (count int) {
+	var block, scratch [128]uint64
+	for ; from < to; from += len(block) {
+		out := block[:min(len(block), to-from)]
+		combineBlock(op, out, scratch[:], srcs, from)
+		count += countBitsPortable(out)
+		if dst != nil {
+			copy(dst[from:to], out)
+		}
+	}
+	return count
+}
+
+func combineBlock(op BitOp, out, scratch []uint64, srcs [][]uint64, from int) {
+	first, twice := srcs[0][from:][:len(out)], scratch[:len(out)]
+	switch op {
+	case BitAnd, BitOr, BitXor:
+		copy(out, first)
+	case BitOne:
+		copy(out, first)
+		clear(twice)
+	default:
+		clear(out)
+	}
+
+	for _, src := range srcs[1:] {
+		src = src[from:][:len(out)]
+		switch op {
+		case BitAnd:
+			for i, w := range src {
+				out[i] &= w
+			}
+		case BitXor:
+			for i, w := range src {
+				out[i] ^= w
+			}
+		case BitOne:
+			for i, w := range src {
+				twice[i] |= out[i] & w
+				out[i] |= w
+			}
+		default:
+			for i, w := range src {
+				out[i] |= w
+			}
+		}
+	}
+
+	switch op {
+	case BitOne:
+		for i, w := range twice {
+			out[i] &^= w
+		}
+	case BitDiff:
+		for i, x := range first {
+			out[i] = x &^ out[i]
+		}
+	case BitDiff1:
+		for i, x := range first {
+			out[i] &^= x
+		}
+	case BitAndOr:
+		for i, x := range first {
+			out[i] &= x
+		}
+	}
+}
