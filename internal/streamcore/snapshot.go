@@ -1,0 +1,153 @@
+package streamcore
+
+import (
+	"encoding/binary"
+
+	"github.com/footfall/footfall/internal/snapshot"
+)
+
+// AppendID appends id for [ReadID] to read.
+func AppendID(b []byte, id ID) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(b, id.Ms), id.Seq)
+}
+
+// ReadID reads what [AppendID] wrote.
+func ReadID(r *snapshot.Reader) ID { return ID{r.Uvarint(), r.Uvarint()} }
+
+// ReadCount reads a varint that must be at least least.
+func ReadCount(r *snapshot.Reader, least int64) int64 {
+	n := r.Varint()
+	if n < least {
+		r.Failf("count %d is below %d", n, least)
+		return 0
+	}
+	return n
+}
+
+// readStep reads what appendStep wrote, which must be above prev.
+func readStep(r *snapshot.Reader, prev ID) ID {
+	id := step(prev, r.Uvarint(), r.Uvarint())
+	if !prev.Less(id) {
+		r.Failf("ID %v follows %v", id, prev)
+	}
+	return id
+}
+
+// AppendBody appends the body of a snapshot, as docs/streams.md lays it out.
+// It does not record where nodes end.
+func (s *Stream) AppendBody(b []byte) []byte {
+	b = binary.AppendUvarint(b, uint64(s.length))
+	var prev ID
+	var names, fields []string
+	for c := s.head; c.node != nil; s.advance(&c) {
+		b, prev = appendStep(b, prev, c.id), c.id
+		fields = c.appendFields(fields[:0])
+		if sameNames(names, fields) {
+			b = append(b, 0)
+		} else {
+			b, names = binary.AppendUvarint(b, uint64(len(fields)/2)), names[:0]
+			for i := 0; i < len(fields); i += 2 {
+				b, names = snapshot.AppendText(b, fields[i]), append(names, fields[i])
+			}
+		}
+		for i := 1; i < len(fields); i += 2 {
+			b = snapshot.AppendText(b, fields[i])
+		}
+	}
+	b = binary.AppendVarint(AppendID(AppendID(b, s.last), s.maxDeleted), s.added)
+	b = binary.AppendUvarint(b, uint64(len(s.groups)))
+	for _, g := range s.groups {
+		b = g.appendTo(b)
+	}
+	return b
+}
+
+func (g *Group) appendTo(b []byte) []byte {
+	b = binary.AppendVarint(AppendID(snapshot.AppendText(b, g.name), g.last), g.entriesRead)
+	b = binary.AppendUvarint(b, uint64(len(g.consumers)))
+	for _, c := range g.Consumers() {
+		b = binary.AppendVarint(binary.AppendVarint(snapshot.AppendText(b, c.Name), c.Seen), c.Active)
+		b = binary.AppendUvarint(b, uint64(c.pending.len))
+		var prev ID
+		var prevTime int64
+		for id := range c.pending.ascend(ID{}) {
+			d := g.pending.get(id)
+			b = binary.AppendVarint(binary.AppendVarint(appendStep(b, prev, id), d.time-prevTime), d.count)
+			prev, prevTime = id, d.time
+		}
+	}
+	return b
+}
+
+// ReadBody reads what [Stream.AppendBody] wrote. The result is of no use if r
+// has failed.
+func ReadBody(r *snapshot.Reader) *Stream {
+	s := new(Stream)
+	s.readEntries(r)
+	o := SetID{Last: ReadID(r), MaxDeleted: ReadID(r), EntriesAdded: ReadCount(r, 0)}
+	if err := s.CheckSetID(o); err != nil {
+		r.Failf("last ID %v: %v", o.Last, err)
+	}
+	s.SetID(o)
+	for n := r.Count(5); n > 0 && r.OK(); n-- {
+		name := r.Text()
+		if len(s.groups) > 0 && name <= s.groups[len(s.groups)-1].name {
+			r.Failf("group %.100q is out of order", name)
+			break
+		}
+		g := s.CreateGroup(name, ReadID(r), Unknown)
+		g.entriesRead = ReadCount(r, Unknown) // XSETID can have left it above added
+		g.readConsumers(r)
+	}
+	return s
+}
+
+func (s *Stream) readEntries(r *snapshot.Reader) {
+	var fields []string
+	for n := r.Count(4); n > 0; n-- {
+		id := readStep(r, s.last)
+		if pairs := r.Count(2); pairs > 0 {
+			fields = make([]string, 2*pairs)
+			for i := range pairs {
+				fields[2*i] = r.Text()
+			}
+		} else if fields == nil {
+			r.Failf("entry %v has no fields", id)
+		}
+		for i := 1; i < len(fields); i += 2 {
+			fields[i] = r.Text()
+		}
+		if !r.OK() {
+			return
+		}
+		s.Append(id, fields)
+		if s.tail.count == 1 {
+			// Strings at one address compare at once, so a long name that the
+			// input gives only once is not read again for every entry.
+			for i, name := range s.tail.names {
+				fields[2*i] = name
+			}
+		}
+	}
+}
+
+func (g *Group) readConsumers(r *snapshot.Reader) {
+	for n := r.Count(4); n > 0 && r.OK(); n-- {
+		name := r.Text()
+		if g.consumers[name] != nil {
+			r.Failf("consumer %.100q is repeated", name)
+		}
+		d := delivery{owner: g.Touch(name, r.Varint())}
+		d.owner.Active = r.Varint()
+		var id ID
+		for n := r.Count(4); n > 0 && r.OK(); n-- {
+			id = readStep(r, id)
+			d.time += r.Varint()
+			d.count = ReadCount(r, 0)
+			if g.pending.get(id) != nil {
+				r.Failf("entry %v is pending twice", id)
+			}
+			g.assign(id, d)
+		}
+	}
+}

@@ -1,0 +1,13 @@
+// Package stream is an append-only log with consumer groups, with the answers
+// of Redis's stream commands.
+//
+// A [Stream] is one stream key. It lives in memory, or with [Open] also in a
+// journal that survives a crash. A [Group] shares its entries among consumers,
+// and remembers each as pending until it is acknowledged.
+//
+// Most programs need only [Stream.Add] and [Group.Consume], which runs a whole
+// consumer: reading, acknowledging, taking over from consumers that died, and
+// setting aside entries that keep failing.
+//
+// Wherever a call takes a count of entries, zero or less means no limit.
+package stream
