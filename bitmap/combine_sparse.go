@@ -9,7 +9,7 @@ import (
 )
 
 // byProbing is for AND, DIFF and ANDOR where a sparse page bounds the result.
-// It looks each bit of that page up in the others, and scans no dense one.
+// It looks each bit of that page, or of an emptier one, up in the others.
 func (c *combiner) byProbing(op kernel.BitOp, group []operand) page {
 	if op == kernel.BitAnd {
 		sortByCount(group)

@@ -189,7 +189,26 @@ func TestOperatorsOverEveryMixOfForms(t *testing.T) {
 		equal(t, len(b.pages) > 0 && b.pages[0].sparse != nil, shape.sparse, "is sparse", shape)
 		bitmaps, models = append(bitmaps, b), append(models, m)
 	}
+	checkOperators(t, g, bitmaps, models)
+}
 
+// A long run of bits in a sparse page makes roaring use its other containers.
+func TestOperatorsOverClusters(t *testing.T) {
+	bitmaps, models := []*Bitmap{nil}, []model{nil}
+	for _, start := range []int64{0, 300, 7800} {
+		var m model
+		m.writeAt(bytes.Repeat([]byte{0xff}, 600), start)
+		m.set(700_000, true)
+		b := must(FromBytes(m))
+		equal(t, b.pages[0].sparse != nil, true, "is sparse")
+		equal(t, b.PosIn(false, BytesFrom(start)), 8*(start+600), "PosIn")
+		bitmaps, models = append(bitmaps, b), append(models, m)
+	}
+	checkOperators(t, newGenerator(2, 1), bitmaps, models)
+}
+
+// checkOperators takes nil as the first bitmap.
+func checkOperators(t *testing.T, g generator, bitmaps []*Bitmap, models []model) {
 	for _, o := range operators {
 		var lists [][]int
 		for i := range models {
