@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	// maxKeys is the most visitors that are counted by their keys. At a few
-	// hundred more, the sparse sketch would outgrow a dense one.
+	// maxKeys is the most visitors that are counted by their keys. The sparse
+	// sketch then takes three quarters of a dense one's memory. Even at five bytes
+	// a key it is short of the 16 KiB at which it would leave its sparse form.
 	maxKeys = 3000
 
 	// checkEvery is how many inserts share the cost of one look at the size of
