@@ -1,0 +1,117 @@
+package streak
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/footfall/footfall/bitmap"
+	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/internal/expiry"
+)
+
+// AttendanceConfig configures an [Attendance]. The zero AttendanceConfig keeps
+// everything in memory.
+type AttendanceConfig struct {
+	Clock    civil.Clock     // for expiry
+	KeepDays int             // after each day; zero: for ever
+	Store    AttendanceStore // nil: a new MemoryAttendanceStore
+}
+
+// An Attendance records who came to each scope, such as a shop or an app, on
+// each day. A day is a bitmap, with the user's ID as the offset. Make one with
+// [NewAttendance]. It is safe for concurrent use.
+type Attendance struct {
+	keep  expiry.Policy
+	store AttendanceStore
+}
+
+// NewAttendance returns an Attendance, or [ErrConfig].
+func NewAttendance(c AttendanceConfig) (*Attendance, error) {
+	keep, err := expiry.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
+	if err != nil {
+		return nil, wrap(err)
+	}
+	if c.Store == nil {
+		c.Store = new(MemoryAttendanceStore)
+	}
+	return &Attendance{keep, c.Store}, nil
+}
+
+const maxUser int64 = 1<<32 - 1
+
+func validateUser(user int64) error {
+	if user < 0 || user > maxUser {
+		return fmt.Errorf("%w %d: must be 0 to %d", ErrUser, user, maxUser)
+	}
+	return nil
+}
+
+// Mark records that user, an ID from 0 to 2³² − 1, came on d, and reports
+// whether that is their first time on d. It is SETBIT.
+func (a *Attendance) Mark(ctx context.Context, scope string, user int64, d civil.Date) (first bool, err error) {
+	if err := cmp.Or(validateUser(user), d.Validate()); err != nil {
+		return false, wrap(err)
+	}
+	now := a.keep.Now()
+	expires, err := a.keep.Check(d, now)
+	if err != nil {
+		return false, wrap(err)
+	}
+	was, err := a.store.Mark(ctx, MarkRequest{Scope: scope, User: user, Date: d, Expires: expires, Now: now})
+	return err == nil && !was, wrap(err)
+}
+
+// Every returns the users who came on every day of a range. It is BITOP AND.
+// The bitmap is the caller's own.
+func (a *Attendance) Every(ctx context.Context, scope string, from, to civil.Date) (*bitmap.Bitmap, error) {
+	return ask(ctx, a, a.store.Users, DaysRequest{Scope: scope, From: from, To: to, Rule: EveryDay})
+}
+
+// Any returns the users who came on any day of a range. It is BITOP OR, and
+// for one day GET. The bitmap is the caller's own.
+func (a *Attendance) Any(ctx context.Context, scope string, from, to civil.Date) (*bitmap.Bitmap, error) {
+	return ask(ctx, a, a.store.Users, DaysRequest{Scope: scope, From: from, To: to, Rule: AnyDay})
+}
+
+// CountEvery counts the users of [Attendance.Every], without building a bitmap.
+func (a *Attendance) CountEvery(ctx context.Context, scope string, from, to civil.Date) (int64, error) {
+	return a.count(ctx, DaysRequest{Scope: scope, From: from, To: to, Rule: EveryDay})
+}
+
+// CountAny counts the users of [Attendance.Any], without building a bitmap.
+// For one day it is that day's actives, and BITCOUNT.
+func (a *Attendance) CountAny(ctx context.Context, scope string, from, to civil.Date) (int64, error) {
+	return a.count(ctx, DaysRequest{Scope: scope, From: from, To: to, Rule: AnyDay})
+}
+
+// Retention follows the cohort who came on from. Element i is how many of them
+// came i days later, up to to, so element 0 is the size of the cohort.
+func (a *Attendance) Retention(ctx context.Context, scope string, from, to civil.Date) ([]int64, error) {
+	return ask(ctx, a, a.store.Counts, DaysRequest{Scope: scope, From: from, To: to, Rule: FirstAndEachDay})
+}
+
+func (a *Attendance) count(ctx context.Context, r DaysRequest) (int64, error) {
+	counts, err := ask(ctx, a, a.store.Counts, r)
+	if err != nil {
+		return 0, err
+	}
+	if len(counts) != 1 {
+		return 0, fmt.Errorf("streak: the store returned %d counts instead of one", len(counts))
+	}
+	return counts[0], nil
+}
+
+// ask sends r to a method of the store, if its range is valid and still kept.
+func ask[T any](ctx context.Context, a *Attendance, method func(context.Context, DaysRequest) (T, error), r DaysRequest) (T, error) {
+	if err := civil.ValidateRange(r.From, r.To); err != nil {
+		var zero T
+		return zero, wrap(err)
+	}
+	result, err := expiry.Guard(a.keep, r.From, func(now time.Time) (T, error) {
+		r.Now = now
+		return method(ctx, r)
+	})
+	return result, wrap(err)
+}

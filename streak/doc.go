@@ -1,0 +1,20 @@
+// Package streak keeps check-ins: each user's calendar and streaks in a
+// [Tracker], and who came on each day in an [Attendance].
+//
+// Both lay their data out as apps do with Redis's SETBIT: a bitmap for each
+// user and month, and a bitmap for each scope and day. They keep it in memory
+// unless given another store, such as those of package redisstore.
+//
+// Calls take dates, not instants, so each user can have a zone and a start of
+// day of their own: see [civil.Clock]. Ranges include both ends.
+//
+// # Expiry
+//
+// With KeepDays set, a bucket is kept for that many whole days after its last
+// day. A Tracker's bucket is a month, and an Attendance's is a day. A write or a
+// range that reaches an expired bucket gets [ErrExpired].
+//
+// A bucket's expiry is fixed when it is written. So give the same KeepDays to
+// everything that shares a store; and if you raise it, the older buckets still
+// go on their old schedule, and then read as empty.
+package streak
