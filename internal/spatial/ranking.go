@@ -92,7 +92,7 @@ func (r *ranking) deal() {
 		largest = max(largest, size)
 	}
 	dealt := slices.Grow(r.spare[:0], len(found))[:len(found)]
-	for i := len(found) - 1; i >= 0; i-- {
+	for i := range found {
 		b := bucket(&found[i])
 		starts[b]--
 		dealt[starts[b]] = found[i]

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/internal/dataset"
+	"github.com/footfall/footfall/internal/storetest"
+)
+
+func smallTown(t *testing.T) options {
+	dir := t.TempDir()
+	o := options{venues: filepath.Join(dir, "v.csv"), checkIns: filepath.Join(dir, "c.csv"), near: "120.158,30.277", system: "wgs84"}
+	for path, text := range map[string]string{
+		o.venues: "id,name,lon,lat\n1,Tea,120.155,30.274\n2,\"Noo\x1b\ndles\",120.160,30.280\n3,,120.170,30.290\n",
+		o.checkIns: "time,user,venue\n2024-02-28T10:00:00Z,5,1\n2024-02-29T10:00:00Z,5,2\n2024-03-01T10:00:00Z,5,2\n" +
+			"2024-03-01T11:00:00Z,9,2\n",
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return o
+}
+
+func TestReport(t *testing.T) {
+	var out strings.Builder
+	if err := run(t.Context(), &out, smallTown(t)); err != nil {
+		t.Fatal(err)
+	}
+	got := strings.Join(strings.Fields(out.String()), " ")
+	for _, want := range []string{
+		"Loaded 3 venues and 4 check-ins by 2 users",
+		"385.1 m 2 2 Noo dles 440.8 m 1 1 Tea 1849.1 m 0 3 (no name)",
+		"user 5 3 days 2024-02-28 to 2024-03-01",
+		"User 5 in March 2024: 1 days, marked * Su Mo Tu We Th Fr Sa 1* 2 3",
+		"2024-02-29 1 0 2024-03-01 2 0 Active on all seven days: 0. On any of them: 2.",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("the report lacks %q:\n%s", want, &out)
+		}
+	}
+}
+
+// FOOTFALL_DATA may name a directory with a venues.csv and a checkins.csv, to
+// check in place of the made-up town.
+func TestStreaksAndAttendanceEqualAPlainMap(t *testing.T) {
+	venues := dataset.MakeVenues(100)
+	checkIns := dataset.MakeCheckIns(venues, 200, 75)
+	if dir := os.Getenv("FOOTFALL_DATA"); dir != "" {
+		venues = storetest.Must(dataset.ReadVenues(filepath.Join(dir, "venues.csv")))
+		checkIns = storetest.Must(dataset.ReadCheckIns(filepath.Join(dir, "checkins.csv"), venues, time.UTC))
+	}
+	ctx, c := t.Context(), storetest.Must(newCity(civil.Clock{}))
+	if err := c.load(ctx, venues, checkIns); err != nil {
+		t.Fatal(err)
+	}
+	model := storetest.Register{}
+	for _, in := range checkIns {
+		model.Mark(in.User, storetest.Date(in.Time.UTC().Date()))
+	}
+	for id, days := range model {
+		user := strconv.FormatInt(id, 10)
+		_, _, longest := days.Walk(c.first, c.last)
+		if got := storetest.Must(c.streaks.Calendar(ctx, user, c.first, c.last)).Longest(); got != longest {
+			t.Fatalf("user %s: the longest streak is %v, want %v", user, got, longest)
+		}
+		for d := range days {
+			if got := storetest.Must(c.streaks.Current(ctx, user, d.AddDays(1))); got != days.Current(d.AddDays(1)) {
+				t.Fatalf("user %s: the streak on the day after %v is %v", user, d, got)
+			}
+		}
+	}
+	for d := c.first; d != c.last; d = d.AddDays(1) {
+		model.Check(t, c.actives, scope, d, d)
+		model.Check(t, c.actives, scope, d, d.AddDays(6))
+	}
+}

@@ -1,0 +1,139 @@
+// City loads a town's venues and check-ins, and reports on them: shops nearby
+// with their unique visitors, streaks, a calendar, and daily actives.
+//
+// With no flags it makes up a town. Otherwise:
+//
+//	city -venues venues.csv -checkins checkins.csv -near -73.9855,40.7580
+//
+// The files are CSV with a header. Venues have the columns id, lon, lat and
+// optionally name. Check-ins have time, user (a number) and venue (an id).
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // for -zone, on a machine with no zone files
+
+	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/geo/china"
+	"github.com/footfall/footfall/internal/dataset"
+)
+
+type options struct {
+	venues, checkIns string
+	near, system     string
+	zone             string
+	user             string
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.venues, "venues", "", "CSV `file` of venues (default: a made-up town)")
+	flag.StringVar(&o.checkIns, "checkins", "", "CSV `file` of check-ins at those venues")
+	flag.StringVar(&o.near, "near", "", "look for shops around `LON,LAT` (default: the busiest venue)")
+	flag.StringVar(&o.system, "system", "wgs84", "coordinate `system` of -near: wgs84, gcj02 or bd09")
+	flag.StringVar(&o.zone, "zone", "UTC", "time `zone` of the town's days, and of times that name none")
+	flag.StringVar(&o.user, "user", "", "show the calendar of this `ID` (default: the longest streak's)")
+	flag.Parse()
+
+	err := fmt.Errorf("unexpected argument %q: see -help", flag.Arg(0))
+	if flag.NArg() == 0 {
+		err = run(context.Background(), os.Stdout, o)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "city:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, w io.Writer, o options) error {
+	zone, err := time.LoadLocation(o.zone)
+	if err != nil {
+		return fmt.Errorf("-zone: %w", err)
+	}
+	venues, checkIns, err := readData(o, zone)
+	if err != nil {
+		return err
+	}
+	near := busiest(venues, checkIns)
+	if o.near != "" {
+		if near, err = parsePoint(o.near, o.system); err != nil {
+			return fmt.Errorf("-near: %w", err)
+		}
+	}
+
+	c, err := newCity(civil.Clock{Location: zone})
+	if err != nil {
+		return err
+	}
+	if err := c.load(ctx, venues, checkIns); err != nil {
+		return err
+	}
+	if o.user != "" && !c.users[o.user] {
+		return fmt.Errorf("-user: %q has no check-ins", o.user)
+	}
+	fmt.Fprintf(w, "Loaded %d venues and %d check-ins by %d users.\n", len(venues), len(checkIns), len(c.users))
+	return c.report(ctx, w, near, o.user)
+}
+
+func readData(o options, zone *time.Location) ([]dataset.Venue, []dataset.CheckIn, error) {
+	if o.venues == "" {
+		if o.checkIns != "" {
+			return nil, nil, errors.New("-checkins needs -venues")
+		}
+		venues := dataset.MakeVenues(3000)
+		return venues, dataset.MakeCheckIns(venues, 2000, 75), nil
+	}
+	venues, err := dataset.ReadVenues(o.venues)
+	if err != nil || o.checkIns == "" {
+		return venues, nil, err
+	}
+	checkIns, err := dataset.ReadCheckIns(o.checkIns, venues, zone)
+	return venues, checkIns, err
+}
+
+// busiest returns where the venue with the most check-ins is.
+func busiest(venues []dataset.Venue, checkIns []dataset.CheckIn) geo.Point {
+	counts := map[string]int{}
+	for _, c := range checkIns {
+		counts[c.Venue]++
+	}
+	var best geo.Point
+	most := -1
+	for _, v := range venues {
+		if counts[v.ID] > most {
+			best, most = v.Point, counts[v.ID]
+		}
+	}
+	return best
+}
+
+func parsePoint(s, system string) (geo.Point, error) {
+	lonText, latText, _ := strings.Cut(s, ",")
+	lon, lonErr := strconv.ParseFloat(strings.TrimSpace(lonText), 64)
+	lat, latErr := strconv.ParseFloat(strings.TrimSpace(latText), 64)
+	if lonErr != nil || latErr != nil {
+		return geo.Point{}, fmt.Errorf("%q is not LON,LAT, like -73.9855,40.7580", s)
+	}
+	p := geo.Point{Lon: lon, Lat: lat}
+	if err := p.Validate(); err != nil {
+		return geo.Point{}, err
+	}
+	switch strings.ToLower(strings.ReplaceAll(system, "-", "")) {
+	case "wgs84":
+		return p, nil
+	case "gcj02":
+		return china.GCJ02{Lon: lon, Lat: lat}.WGS84(), nil
+	case "bd09":
+		return china.BD09{Lon: lon, Lat: lat}.WGS84(), nil
+	}
+	return geo.Point{}, fmt.Errorf("-system %q is not wgs84, gcj02 or bd09", system)
+}

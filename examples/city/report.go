@@ -1,0 +1,161 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/hll"
+	"github.com/footfall/footfall/streak"
+)
+
+func (c *city) report(ctx context.Context, w io.Writer, near geo.Point, user string) error {
+	if err := c.printNearby(ctx, w, near); err != nil {
+		return err
+	}
+	if err := c.printDeliveryZone(ctx, w, near); err != nil || len(c.users) == 0 {
+		return err
+	}
+	records, err := c.longestStreaks(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(w, "\nLongest streaks")
+	for _, r := range records[:min(5, len(records))] {
+		fmt.Fprintf(w, "  user %-6s %3d days  %v to %v\n", r.user, r.Days, r.First, r.Last)
+	}
+	shown := max(0, slices.IndexFunc(records, func(r record) bool { return r.user == user }))
+	if err := c.printMonth(ctx, w, records[shown].user, records[shown].Last); err != nil {
+		return err
+	}
+	return c.printWeek(ctx, w)
+}
+
+func (c *city) printNearby(ctx context.Context, w io.Writer, near geo.Point) error {
+	hits, err := c.shops.Search(geo.Query{Center: near, Limit: 10})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(w, "\nNearest shops to %.6f,%.6f\n  %10s  %8s  %-7s %s\n", near.Lon, near.Lat, "distance", "visitors", "id", "name")
+	for _, h := range hits {
+		visitors, err := c.visitors.Total(ctx, h.Member)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "  %10v  %8d  %-7s %s\n", h.Distance, visitors, plain(h.Member), cmp.Or(plain(c.names[h.Member]), "(no name)"))
+	}
+	return nil
+}
+
+// plain keeps a file's control characters from reaching the terminal.
+func plain(s string) string {
+	return strings.Join(strings.FieldsFunc(s, unicode.IsControl), " ")
+}
+
+// printDeliveryZone reports on an L-shaped zone around a point.
+func (c *city) printDeliveryZone(ctx context.Context, w io.Writer, near geo.Point) error {
+	var outline []geo.Point
+	for _, corner := range [][2]float64{{-1, -1}, {3, -1}, {3, 1}, {1, 1}, {1, 3}, {-1, 3}} {
+		const step = 0.002 // degrees
+		outline = append(outline, geo.Point{
+			Lon: math.Remainder(near.Lon+step*corner[0], 360),
+			Lat: min(max(near.Lat+step*corner[1], -geo.MaxLat), geo.MaxLat),
+		})
+	}
+	hits, err := c.shops.Search(geo.Query{Center: near, Within: geo.Polygon(outline...), Order: geo.Unsorted})
+	if err != nil || len(hits) == 0 {
+		return err
+	}
+	shops := make([]string, len(hits))
+	for i, h := range hits {
+		shops[i] = h.Member
+	}
+	visitors, err := c.visitors.Total(ctx, shops...)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(w, "An L-shaped delivery zone there has %d shops, with %d visitors between them.\n", len(shops), visitors)
+	return nil
+}
+
+// A record is a user's longest streak.
+type record struct {
+	user string
+	streak.Run
+}
+
+// longestStreaks returns every user's record, longest first.
+func (c *city) longestStreaks(ctx context.Context) ([]record, error) {
+	var records []record
+	for user := range c.users {
+		calendar, err := c.streaks.Calendar(ctx, user, c.first, c.last)
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record{user, calendar.Longest()})
+	}
+	slices.SortFunc(records, func(a, b record) int {
+		return cmp.Or(b.Days-a.Days, a.First.Compare(b.First), cmp.Compare(a.user, b.user))
+	})
+	return records, nil
+}
+
+// printMonth draws the month that day is in.
+func (c *city) printMonth(ctx context.Context, w io.Writer, user string, day civil.Date) error {
+	first, last := day.FirstOfMonth(), day.LastOfMonth()
+	calendar, err := c.streaks.Calendar(ctx, user, first, last)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(w, "\nUser %s in %v %d: %d days, marked *\n  Su  Mo  Tu  We  Th  Fr  Sa\n", user, day.Month, day.Year, calendar.Count())
+	week := strings.Repeat("    ", int(first.Weekday()))
+	for i := range last.Day {
+		d, mark := first.AddDays(i), " "
+		if calendar.Has(d) {
+			mark = "*"
+		}
+		week += fmt.Sprintf("%3d%s", d.Day, mark)
+		if d.Weekday() == time.Saturday || d == last {
+			fmt.Fprintln(w, " "+strings.TrimRight(week, " "))
+			week = ""
+		}
+	}
+	return nil
+}
+
+// printWeek reports on the last seven days that the check-ins cover.
+func (c *city) printWeek(ctx context.Context, w io.Writer) error {
+	from := c.last.AddDays(-6)
+	retained, err := c.actives.Retention(ctx, scope, from, c.last)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(w, "\nActives per day\n  %-10s  %7s  %s\n", "day", "actives", "also came on the first")
+	for i, n := range retained {
+		day := from.AddDays(i)
+		actives, err := c.actives.CountAny(ctx, scope, day, day)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "  %v  %7d  %d\n", day, actives, n)
+	}
+	every, err := c.actives.CountEvery(ctx, scope, from, c.last)
+	if err != nil {
+		return err
+	}
+	some, err := c.actives.CountAny(ctx, scope, from, c.last)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(w, "Active on all seven days: %d. On any of them: %d.\n", every, some)
+	fmt.Fprintf(w, "About %d came both in that week and in the one before.\n", hll.IntersectionCount(&c.thisWeek, &c.lastWeek))
+	return nil
+}

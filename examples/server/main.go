@@ -1,0 +1,107 @@
+// Server is a small web service that embeds footfall, as an app would.
+//
+//	GET  /nearby?lon=120.158&lat=30.277[&radius=2000][&category=cafe][&limit=20][&cursor=…]
+//	POST /checkin?user=ann&shop=7
+//	GET  /streak?user=ann
+//	GET  /visitors?shop=7[&from=2024-01-01&to=2024-01-07]
+//
+// Replies are JSON. A bad parameter gets status 400 and {"error": "the cause"}.
+// The service listens on loopback only. It loads its check-ins from a file at
+// start, and saves them there on an interval and at shutdown.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/internal/dataset"
+)
+
+type options struct {
+	venues    string
+	state     string
+	saveEvery time.Duration
+	clock     civil.Clock
+}
+
+func main() {
+	var o options
+	port := flag.Int("port", 8080, "`port` to listen on, at 127.0.0.1")
+	flag.StringVar(&o.venues, "venues", "", "CSV `file` of shops: id, lon, lat, name, category (default: a made-up town)")
+	flag.StringVar(&o.state, "state", "footfall.state", "`file` that keeps the check-ins")
+	flag.DurationVar(&o.saveEvery, "save-every", time.Minute, "`interval` between saves")
+	flag.Parse()
+
+	l, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *port))
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err = run(ctx, l, o)
+	stop()
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// run serves on l until ctx ends.
+func run(ctx context.Context, l net.Listener, o options) error {
+	defer l.Close()
+	if o.saveEvery <= 0 {
+		return fmt.Errorf("-save-every %v must be above zero", o.saveEvery)
+	}
+	venues, err := readVenues(o.venues)
+	if err != nil {
+		return err
+	}
+	st, err := loadState(o.state)
+	if err != nil {
+		return err
+	}
+	// Find out now, rather than at shutdown, if the file cannot be written.
+	if err := st.save(o.state); err != nil {
+		return err
+	}
+	a, err := newApp(o.clock, venues, st)
+	if err != nil {
+		return err
+	}
+
+	srv := &http.Server{Handler: a.routes(), ReadHeaderTimeout: 10 * time.Second}
+	failed := make(chan error, 1)
+	go func() { failed <- srv.Serve(l) }()
+	log.Printf("serving %d shops on http://%v", len(venues), l.Addr())
+
+	for tick := time.Tick(o.saveEvery); ; {
+		select {
+		case <-tick:
+			if err := st.save(o.state); err != nil {
+				log.Print(err) // the last good file stands, and the next tick tries again
+			}
+		case err := <-failed:
+			return errors.Join(err, st.save(o.state))
+		case <-ctx.Done():
+			// Finish the requests first, so that each one answered is saved.
+			grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+			defer cancel()
+			return errors.Join(srv.Shutdown(grace), st.save(o.state))
+		}
+	}
+}
+
+func readVenues(path string) ([]dataset.Venue, error) {
+	if path == "" {
+		return dataset.MakeVenues(3000), nil
+	}
+	return dataset.ReadVenues(path)
+}

@@ -1,0 +1,165 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/internal/dataset"
+	"github.com/footfall/footfall/internal/storetest"
+)
+
+var day = storetest.Date(2024, 2, 29)
+
+func testOptions(t *testing.T, clock *storetest.Clock) options {
+	return options{state: filepath.Join(t.TempDir(), "state"), saveEvery: time.Hour, clock: clock.Clock}
+}
+
+// start runs the service until stop is called or the test ends.
+func start(t *testing.T, o options) (base string, stop func()) {
+	l := storetest.Must(net.Listen("tcp", "127.0.0.1:0"))
+	ctx, cancel := context.WithCancel(t.Context())
+	done := make(chan error)
+	go func() { done <- run(ctx, l, o) }()
+	stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-done; err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(stop)
+	return "http://" + l.Addr().String(), stop
+}
+
+// call sends a request like "GET /streak?user=ann", and decodes the reply.
+func call[T any](t *testing.T, base, request string, wantStatus int) (reply T) {
+	t.Helper()
+	method, path, _ := strings.Cut(request, " ")
+	req := storetest.Must(http.NewRequestWithContext(t.Context(), method, base+path, nil))
+	req.Close = true
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Error(err)
+		return reply
+	}
+	defer resp.Body.Close()
+	if err := json.NewDecoder(resp.Body).Decode(&reply); err != nil || resp.StatusCode != wantStatus {
+		t.Errorf("%s: status %d, %v; want %d", request, resp.StatusCode, err, wantStatus)
+	}
+	return reply
+}
+
+func TestConcurrentClientsAndRestarts(t *testing.T) {
+	clock := storetest.NewClock(day)
+	o := testOptions(t, clock)
+	for i, saveEvery := range []time.Duration{time.Hour, 5 * time.Millisecond, time.Hour} {
+		clock.Set(day.AddDays(i))
+		o.saveEvery = saveEvery
+		base, stop := start(t, o)
+		var wg sync.WaitGroup
+		for client := range 8 {
+			wg.Go(func() {
+				for n := range 5 {
+					user := fmt.Sprint("u", client, "-", n)
+					first := call[checkInReply](t, base, "POST /checkin?shop=7&user="+user, 200).First
+					again := call[checkInReply](t, base, "POST /checkin?shop=8&user="+user, 200).First
+					if run := call[streakReply](t, base, "GET /streak?user="+user, 200); !first || again || run != (streakReply{i + 1, day}) {
+						t.Errorf("day %d, %s: first %v, again %v, streak %v", i, user, first, again, run)
+					}
+				}
+			})
+		}
+		wg.Wait()
+		for _, query := range []string{"shop=7", "shop=8&from=2024-02-29&to=2024-02-29"} {
+			if got := call[visitorsReply](t, base, "GET /visitors?"+query, 200); got.Visitors != 40 {
+				t.Errorf("day %d, %s: %d visitors, want 40", i, query, got.Visitors)
+			}
+		}
+		stop()
+	}
+}
+
+func TestSavesOnAnInterval(t *testing.T) {
+	o := testOptions(t, storetest.NewClock(day))
+	o.saveEvery = time.Millisecond
+	base, _ := start(t, o)
+	call[checkInReply](t, base, "POST /checkin?shop=7&user=ann", 200)
+	for deadline := time.Now().Add(time.Minute); storetest.Must(loadState(o.state)).Streaks.Len() == 0; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the check-in was never saved")
+		}
+	}
+}
+
+func TestGoldenState(t *testing.T) {
+	golden := storetest.Must(os.ReadFile("testdata/state-v1.golden"))
+	o := testOptions(t, storetest.NewClock(day))
+	write := func(data []byte) {
+		if err := os.WriteFile(o.state, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write(golden[:len(golden)-9])
+	err := run(t.Context(), storetest.Must(net.Listen("tcp", "127.0.0.1:0")), o)
+	if left := storetest.Must(os.ReadFile(o.state)); err == nil || len(left) != len(golden)-9 {
+		t.Errorf("a damaged file gave %v, and has %d bytes left", err, len(left))
+	}
+
+	write(golden)
+	base, _ := start(t, o)
+	run, seen := call[streakReply](t, base, "GET /streak?user=ann", 200), call[visitorsReply](t, base, "GET /visitors?shop=7", 200)
+	if run != (streakReply{1, day}) || seen.Visitors != 1 {
+		t.Errorf("loaded streak %v and %d visitors", run, seen.Visitors)
+	}
+}
+
+func TestNearbyPagesThroughACategory(t *testing.T) {
+	var want, got []string
+	for _, v := range dataset.MakeVenues(3000) {
+		if v.Category == "cafe" && v.Point.DistanceTo(geo.Point{Lon: 120.158, Lat: 30.277}) <= 2000 {
+			want = append(want, v.ID)
+		}
+	}
+	base, _ := start(t, testOptions(t, storetest.NewClock(day)))
+	for cursor, more := "", true; more; more = cursor != "" {
+		page := call[nearbyReply](t, base, "GET /nearby?lon=120.158&lat=30.277&category=cafe&limit=7&cursor="+cursor, 200)
+		for _, s := range page.Shops {
+			got = append(got, s.ID)
+		}
+		cursor = page.Next.String()
+	}
+	slices.Sort(got)
+	if slices.Sort(want); len(want) < 15 || !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestBadParameters(t *testing.T) {
+	base, _ := start(t, testOptions(t, storetest.NewClock(day)))
+	for request, want := range map[string]string{
+		"GET /nearby?lon=1":                                  "lat: it is missing",
+		"GET /nearby?lon=39.9&lat=116.4":                     "look swapped",
+		"GET /nearby?lon=1&lat=1&radius=-5":                  "radius -5",
+		"GET /nearby?lon=1&lat=1&limit=0":                    "1 to 100",
+		"GET /nearby?lon=1&lat=1&cursor=abc":                 "invalid cursor",
+		"GET /nearby?lon=1&lat=1&category=%zz":               "invalid URL escape",
+		"POST /checkin?user=ann&shop=none":                   `no shop "none"`,
+		"GET /streak":                                        "user: it is missing",
+		"GET /visitors?shop=7&from=2024-02-30&to=2024-03-01": "2024-02-30",
+		"GET /visitors?shop=7&from=2024-03-02&to=2024-03-01": "ends before it starts",
+	} {
+		if got := call[errorReply](t, base, request, 400); !strings.Contains(got.Error, want) {
+			t.Errorf("%s: got %q, want %q", request, got.Error, want)
+		}
+	}
+}
