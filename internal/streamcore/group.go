@@ -161,7 +161,7 @@ func (g *Group) ReadNew(consumer string, count int, noAck bool, now int64) []Ent
 	if !ok {
 		return nil
 	}
-	b := batch{expect: min(limit(count), s.length)}
+	b := batch{expect: min(count, s.length)}
 	if lag, ok := g.Lag(); ok && lag > 0 {
 		b.expect = int(min(int64(b.expect), lag))
 	}

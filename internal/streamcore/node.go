@@ -149,14 +149,18 @@ func (c *cursor) appendFields(dst []string) []string {
 type batch struct {
 	entries []Entry
 	slab    []string
-	expect  int // about how many entries will come
+	expect  int // about how many entries will come; 0 or less if unknown
 }
 
 // slabEntries bounds what a read allocates ahead of the entries it finds.
 const slabEntries = 128
 
 func (b *batch) add(c *cursor, deliveries int64) {
-	ahead := min(max(b.expect-len(b.entries), 1), slabEntries)
+	ahead := b.expect - len(b.entries)
+	if ahead <= 0 {
+		ahead = max(len(b.entries), 1)
+	}
+	ahead = min(ahead, slabEntries)
 	if b.entries == nil {
 		b.entries = make([]Entry, 0, ahead)
 	}

@@ -166,7 +166,7 @@ func limit(count int) int {
 
 // Range is XRANGE, with both ends included. A count of 0 is no limit.
 func (s *Stream) Range(start, end ID, count int) []Entry {
-	b := batch{expect: min(limit(count), s.length)}
+	b := batch{expect: min(count, s.length)}
 	for c := s.seek(start); c.node != nil && !end.Less(c.id); s.advance(&c) {
 		if b.add(&c, 0); len(b.entries) == count {
 			break
@@ -185,7 +185,7 @@ func (s *Stream) Read(after ID, count int) []Entry {
 
 // RevRange is XREVRANGE, with both ends included. A count of 0 is no limit.
 func (s *Stream) RevRange(end, start ID, count int) []Entry {
-	b := batch{expect: min(limit(count), s.length)}
+	b := batch{expect: min(count, s.length)}
 	var buf [redisNodeEntries]cursor
 	for at, more := end, true; more && !at.Less(start); {
 		_, n, ok := s.nodes.floor(at)
