@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/footfall/footfall/internal/streamcore"
 )
 
 func must(t testing.TB, err error) {
@@ -29,7 +31,8 @@ func ok[T any](v T, err error) T {
 // should have the same effect.
 type history struct {
 	*rand.Rand
-	s *Stream
+	s        *Stream
+	forRedis bool // avoid the calls that differ by design
 }
 
 // A call is a command, and our answer in the shape of Redis's reply.
@@ -45,7 +48,9 @@ const minIdle, longIdle = time.Hour, 2 * time.Hour
 
 var policyNames = []string{"KEEPREF", "DELREF", "ACKED"}
 
-func newHistory(seed uint64, s *Stream) *history { return &history{rand.New(rand.NewPCG(seed, 0)), s} }
+func newHistory(seed uint64, s *Stream) *history {
+	return &history{Rand: rand.New(rand.NewPCG(seed, 0)), s: s}
+}
 
 func (h *history) oneIn(n int) bool { return h.IntN(n) == 0 }
 
@@ -76,8 +81,8 @@ func (h *history) ids(g Group, counted bool, args ...any) ([]ID, []any) {
 
 func (h *history) threshold(args ...any) (Threshold, Policy, []any) {
 	p := Policy(h.IntN(3))
-	// MAXLEN with ACKED differs by design once Redis has a second node.
-	if h.oneIn(2) && (p != Acked || h.s.core == nil || h.s.core.Nodes() < 2) {
+	differs := h.forRedis && p == Acked && view(h.s, (*streamcore.Stream).Nodes) > 1
+	if h.oneIn(2) && !differs {
 		n := max(h.s.Len()-h.IntN(6), 0)
 		return MaxLen(n), p, append(args, "MAXLEN", n, policyNames[p])
 	}

@@ -80,7 +80,7 @@ func NextIn(ms uint64) NewID {
 func (n NewID) String() string {
 	switch {
 	case n.rule.HasSeq:
-		return n.rule.ID.String()
+		return n.rule.String()
 	case n.rule.HasMs:
 		return fmt.Sprintf("%d-*", n.rule.Ms)
 	}

@@ -16,6 +16,7 @@ func TestHistoriesMatchRedis(t *testing.T) {
 	client := live.Redis(t)
 	for seed := range uint64(8) {
 		h, pipe := newHistory(seed, new(Stream)), client.Pipeline()
+		h.forRedis = true
 		pipe.Del(t.Context(), "s")
 		pipe.Do(t.Context(), "XGROUP", "CREATE", "s", "key", 0, "MKSTREAM")
 		pipe.Do(t.Context(), "XGROUP", "DESTROY", "s", "key")
