@@ -1,4 +1,4 @@
-// Package hll counts distinct elements in at most 12.5 KiB, with the answers of
+// Package hll counts distinct elements in about 12 KiB, with the answers of
 // Redis's PF commands.
 //
 // A [Sketch] is one HyperLogLog key. It has Redis's hash, 16384 registers and

@@ -16,7 +16,8 @@ func estimate(h *kernel.Histogram) int64 {
 	if h[0] == m {
 		return 0
 	}
-	z := float64(m * tau(float64(m-h[MaxRank])/m))
+	share := func(n uint16) float64 { return float64(float64(n) / m) }
+	z := float64(m * tau(share(m-h[MaxRank])))
 	k := MaxRank - 1
 	for z == 0 && k > 0 && h[k] == 0 { // most ranks are unused, and would only halve zero
 		k--
@@ -24,7 +25,7 @@ func estimate(h *kernel.Histogram) int64 {
 	for ; k > 0; k-- {
 		z = float64((z + float64(h[k])) / 2)
 	}
-	z += float64(m * sigma(float64(h[0])/m))
+	z += float64(m * sigma(share(h[0])))
 	if n := math.Round(alpha * m * m / z); n < 1<<63 {
 		return int64(n)
 	}

@@ -38,12 +38,13 @@ func (s *Sketch) Add(sparseMax int, elements ...string) (changed bool) {
 	for ; s.dense == nil && len(elements) > 0; elements = elements[1:] {
 		changed = s.AddHash(sparseMax, Hash(elements[0])) || changed
 	}
-	// This loop is AddHash without the calls.
-	d := s.dense
 	for _, e := range elements {
-		if i, rank := Locate(Hash(e)); rank > d.packed.Get(i) {
-			d.set(i, rank)
-			changed, s.fresh = true, false
+		// Few elements raise a register. To rank above it, a hash needs as many
+		// zeros as it holds, and a mask tests that faster than counting them.
+		hash := Hash(e)
+		held := s.dense.packed.Get(uint(hash % registers))
+		if hash>>IndexBits&(1<<held-1) == 0 && s.AddHash(sparseMax, hash) {
+			changed = true
 		}
 	}
 	return changed
@@ -69,18 +70,15 @@ func (s *Sketch) raise(sparseMax int, i uint, rank uint8) (changed bool) {
 			u.Release()
 		}
 	}
-	if rank <= s.dense.packed.Get(i) {
+	held := s.dense.packed.Get(i)
+	if rank <= held {
 		return false
 	}
-	s.dense.set(i, rank)
+	s.dense.packed.Set(i, rank)
+	s.dense.hist[held]--
+	s.dense.hist[rank]++
 	s.fresh = false
 	return true
-}
-
-func (d *dense) set(i uint, rank uint8) {
-	d.hist[d.packed.Get(i)]--
-	d.hist[rank]++
-	d.packed.Set(i, rank)
 }
 
 func (s *Sketch) setDense(regs *kernel.Registers) {

@@ -15,7 +15,7 @@ type Registers [1 << 14]uint8
 //	row 0    register 192+j, bits 1..0    register j
 //	row 1    register 192+j, bits 3..2    register 64+j
 //	row 2    register 192+j, bits 5..4    register 128+j
-type Packed [64][3][64]uint8
+type Packed [64][3 * 64]uint8
 
 // A Histogram says how many registers have each value.
 type Histogram [64]uint16
@@ -24,7 +24,7 @@ type Histogram [64]uint16
 // would be mispredicted for one hash in four.
 func (p *Packed) Get(i uint) uint8 {
 	block, j := &p[i>>8&63], i&63
-	column := uint32(block[0][j]) | uint32(block[1][j])<<8 | uint32(block[2][j])<<16
+	column := uint32(block[j]) | uint32(block[64+j])<<8 | uint32(block[128+j])<<16
 	// The product gathers the three pairs of top bits at bits 24..29.
 	column |= column & 0xc0c0c0 * (1<<18 | 1<<12 | 1<<6) & (63 << 24)
 	return uint8(column>>(i>>3&24)) & 63
@@ -32,13 +32,13 @@ func (p *Packed) Get(i uint) uint8 {
 
 // Set sets register i to v, which must be below 64.
 func (p *Packed) Set(i uint, v uint8) {
-	block, row, j := &p[i>>8&63], i>>6&3, i&63
-	if row < 3 {
-		block[row][j] = block[row][j]&^63 | v
+	block, j := &p[i>>8&63], i&255
+	if j < 192 {
+		block[j] = block[j]&^63 | v
 		return
 	}
-	for row := range block {
-		block[row][j] = block[row][j]&63 | v>>(2*row)<<6
+	for j -= 192; j < 192; j, v = j+64, v>>2 {
+		block[j] = block[j]&63 | v<<6
 	}
 }
 
@@ -53,9 +53,9 @@ func (p *Packed) Pack(r *Registers) {
 		for j := 0; j <= 56; j += 8 {
 			const top = 0xc0 * eachByte
 			spread := le.Uint64(regs[192+j:])
-			le.PutUint64(p[b][0][j:], le.Uint64(regs[j:])|spread<<6&top)
-			le.PutUint64(p[b][1][j:], le.Uint64(regs[64+j:])|spread<<4&top)
-			le.PutUint64(p[b][2][j:], le.Uint64(regs[128+j:])|spread<<2&top)
+			le.PutUint64(p[b][j:], le.Uint64(regs[j:])|spread<<6&top)
+			le.PutUint64(p[b][64+j:], le.Uint64(regs[64+j:])|spread<<4&top)
+			le.PutUint64(p[b][128+j:], le.Uint64(regs[128+j:])|spread<<2&top)
 		}
 	}
 }
@@ -72,7 +72,7 @@ func raiseRegistersPortable(r *Registers, p *Packed) {
 		regs := (*[256]uint8)(r[256*b:])
 		for j := 0; j <= 56; j += 8 {
 			const low, top = 0x3f * eachByte, 0xc0 * eachByte
-			x, y, z := le.Uint64(p[b][0][j:]), le.Uint64(p[b][1][j:]), le.Uint64(p[b][2][j:])
+			x, y, z := le.Uint64(p[b][j:]), le.Uint64(p[b][64+j:]), le.Uint64(p[b][128+j:])
 			raiseEight(regs[j:], x&low)
 			raiseEight(regs[64+j:], y&low)
 			raiseEight(regs[128+j:], z&low)

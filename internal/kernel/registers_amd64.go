@@ -7,9 +7,9 @@ package kernel
 func raiseRegisters(r *Registers, p *Packed) {
 	switch level {
 	case AVX512:
-		raiseRegistersAVX512(&r[0], &p[0][0][0])
+		raiseRegistersAVX512(&r[0], &p[0][0])
 	case AVX2:
-		raiseRegistersAVX2(&r[0], &p[0][0][0])
+		raiseRegistersAVX2(&r[0], &p[0][0])
 	default:
 		raiseRegistersPortable(r, p)
 	}
