@@ -92,7 +92,7 @@ func TestBusyConsumerStillReclaims(t *testing.T) {
 		g := fill(new(Stream), 1000).Group("g")
 		must(t, g.Create(Position{}))
 		ok(g.Read("dead", ReadOptions{Count: 25}))
-		consumeFor(t, 100*time.Second, g, Consumer{Name: "me", Handle: func(context.Context, Delivery) error {
+		consumeFor(t, 99500*time.Millisecond, g, Consumer{Name: "me", Handle: func(context.Context, Delivery) error {
 			time.Sleep(time.Second)
 			return nil
 		}})

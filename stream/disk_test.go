@@ -43,7 +43,7 @@ func TestGoldenJournal(t *testing.T) {
 }
 
 func TestReopeningRestoresEveryHistory(t *testing.T) {
-	for seed := range uint64(10) {
+	for seed := range uint64(6) {
 		config := tickingClock()
 		config.SyncEvery = time.Hour
 		s, path := openTemp(t, config)

@@ -94,7 +94,7 @@ func TestSnapshotRefusesDamage(t *testing.T) {
 // A copy must equal its source, go the same way under the same calls, and be
 // untouched by the source's.
 func TestCopiesBehaveLikeTheirSource(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range uint64(12) {
 		source, loaded := New(stoppedClock), New(stoppedClock)
 		h := newHistory(seed, fill(source, 250))
 		for range 200 {

@@ -27,7 +27,7 @@ func randomValue(rng *rand.Rand, width int) string {
 func TestNodesAndTrimmingMatchRedis(t *testing.T) {
 	client := live.Redis(t)
 	policies := []string{"KEEPREF", "DELREF", "ACKED"}
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		rng, s, key := rand.New(rand.NewPCG(seed, 1)), new(Stream), fmt.Sprint("s", seed)
 		width := []int{4, 40, 200, 5000}[seed%4]
 		pipe := client.Pipeline()

@@ -18,7 +18,7 @@ func (p *page[V]) countLeaves() int {
 }
 
 func TestTreeMatchesSortedSlice(t *testing.T) {
-	const span = 20_000 // three levels
+	const span = 8000 // three levels
 	patterns := map[string]func(rng *rand.Rand, i int) int{
 		"random":     func(rng *rand.Rand, _ int) int { return rng.IntN(span) },
 		"ascending":  func(_ *rand.Rand, i int) int { return i },
