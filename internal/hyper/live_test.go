@@ -90,6 +90,33 @@ func randomElements(rng *rand.Rand) (element func() string, batch int) {
 	return func() string { return elementAt(first+rng.IntN(width), 1+rng.IntN(ranks)) }, 4
 }
 
+// Adding seldom leaves runs that could be joined but are not, so only loaded
+// ones show where joining starts and how far it goes.
+func TestJoinsAsFarAsRedis(t *testing.T) {
+	c, ctx, rng := live.Redis(t), t.Context(), rand.New(rand.NewPCG(5, 0))
+	for range 500 {
+		data, at := new(Sketch).Append(nil)[:headerSize], 0
+		for range 12 {
+			zeros, length := rng.IntN(4)/3*(1+rng.IntN(3)), 1+rng.IntN(3)
+			data = append(appendZeros(data, zeros), runOp|byte(rng.IntN(2)<<2|(length-1)))
+			at += zeros + length
+		}
+		data = appendZeros(data, registers-at)
+		element := elementAt(rng.IntN(at), 1+rng.IntN(3))
+		c.Set(ctx, "k", data, 0)
+		c.PFAdd(ctx, "k", element)
+
+		var s Sketch
+		if err := s.Load(data); err != nil {
+			t.Fatal(err)
+		}
+		s.Add(SparseMax, element)
+		if got, want := s.Append(nil), c.Get(ctx, "k").Val(); string(got) != want {
+			t.Fatalf("adding %x to % x:\n got % x\nwant % x", element, data, got, want)
+		}
+	}
+}
+
 // No real set reaches the top ranks, so these sketches are made to order.
 func TestEstimateMatchesRedisAtEveryScale(t *testing.T) {
 	c, rng := live.Redis(t), rand.New(rand.NewPCG(2, 0))
