@@ -2,12 +2,14 @@ package stream
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -59,8 +61,10 @@ func TestKilledProcessLosesNothing(t *testing.T) {
 		child.Env = append(os.Environ(), childPathEnv+"="+path, childSyncEnv+"="+[]string{"0s", "1ms"}[round%2])
 		child.Stderr = os.Stderr
 		lines := bufio.NewScanner(ok(child.StdoutPipe()))
-		if err := child.Start(); err != nil {
-			t.Skip("this binary cannot run itself, as under an emulator:", err)
+		if err := child.Start(); errors.Is(err, syscall.ENOEXEC) {
+			t.Skip("under an emulator, the test cannot run itself")
+		} else if err != nil {
+			t.Fatal(err)
 		}
 		left := 1 + rng.IntN(60)
 		for ; lines.Scan(); left-- {

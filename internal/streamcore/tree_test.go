@@ -92,3 +92,26 @@ func TestStragglersShareLeaves(t *testing.T) {
 		t.Errorf("%d stragglers hold %d leaves, want at most %d", tr.len, got, most)
 	}
 }
+
+// A key put into the gap that an inner page's first kids left is below that
+// page's keys[0], and must still be found once the page has been merged.
+func TestMergeKeepsKeyBelowFirstSeparator(t *testing.T) {
+	const inner = fanout * fanout
+	var tr tree[struct{}]
+	for i := range uint64(2 * inner) {
+		tr.put(ID{Ms: i}, struct{}{})
+	}
+	for i := range uint64(2 * fanout) {
+		tr.delete(ID{Ms: inner + i})
+	}
+	late := ID{inner, 1}
+	tr.put(late, struct{}{})
+	for i := range uint64(2 * inner) {
+		if i%fanout != 0 {
+			tr.delete(ID{Ms: i})
+		}
+	}
+	if tr.get(late) == nil {
+		t.Errorf("%v is lost", late)
+	}
+}
