@@ -151,13 +151,14 @@ func (s *Searcher) done() bool {
 // next to the centre in score order are mostly next to it on the ground too,
 // and the true nearest can be no farther than they are.
 func (s *Searcher) guess() {
-	set := s.sets[s.current]
+	// ZADD can leave scores off the grid, which the walk would not meet again.
+	const gridEnd = 1 << (2 * gridBits)
 	p := s.seek(s.Centre.Score()).Skip(-s.Limit)
-	if !p.Valid() {
-		p = set.First()
+	if !p.Valid() || p.Score() < 0 {
+		p = s.seek(0)
 	}
 	for left := 2 * s.Limit; left > 0 && p.Valid(); {
-		scores, members, more := p.Run(1 << 54)
+		scores, members, more := p.Run(gridEnd)
 		n := min(left, len(scores))
 		s.offerRun(scores[:n], members[:n])
 		p, left = more, left-n

@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/footfall/footfall/bitmap"
+)
+
+func init() {
+	register([]command{
+		{"bitfield", -2, other, bitField},
+		{"bitfield_ro", -2, read, bitField},
+	})
+}
+
+var overflows = map[string]bitmap.Overflow{"wrap": bitmap.Wrap, "sat": bitmap.Saturate, "fail": bitmap.Fail}
+
+// A fieldCall is one GET, SET or INCRBY.
+type fieldCall struct {
+	name  string
+	value int64
+	op    bitmap.FieldOp
+}
+
+func (f fieldCall) writes() bool { return f.name != "get" }
+
+func bitField(c *Client, args []string) error {
+	calls, err := parseFieldCalls(args[2:])
+	if err != nil {
+		return err
+	}
+	find := lookup[*str]
+	if slices.ContainsFunc(calls, fieldCall.writes) {
+		if lower(args[0]) == "bitfield_ro" {
+			return errorf("BITFIELD_RO only supports the GET subcommand")
+		}
+		find = ensureString
+	}
+	s, err := find(c, args[1])
+	if err != nil {
+		return err
+	}
+
+	ops := make([]bitmap.FieldOp, len(calls))
+	for i, call := range calls {
+		ops[i] = call.op
+	}
+	size := s.len()
+	results, err := s.asBitmap().Fields(ops...)
+	if err != nil {
+		return errorf("%v", err)
+	}
+	changed := s.len() > size
+	c.out.Array(len(results))
+	for i, r := range results {
+		if !r.OK {
+			c.out.Null()
+			continue
+		}
+		c.out.Int(r.Value)
+		changed = changed || calls[i].name == "incrby" && calls[i].value != 0 || calls[i].name == "set" && calls[i].value != r.Value
+	}
+	if changed {
+		c.db.touch(args[1])
+	}
+	return nil
+}
+
+func parseFieldCalls(opts options) (calls []fieldCall, err error) {
+	overflow := bitmap.Wrap
+	for opts.more() {
+		call := fieldCall{name: opts.name()}
+		switch {
+		case call.name == "overflow" && opts.more():
+			var ok bool
+			if overflow, ok = overflows[opts.name()]; !ok {
+				return nil, errorf("Invalid OVERFLOW type specified")
+			}
+			continue
+		case call.name == "get" && len(opts) >= 2:
+		case (call.name == "set" || call.name == "incrby") && len(opts) >= 3:
+		default:
+			return nil, errSyntax
+		}
+		t, offset, err := parseField(opts.next(), opts.next())
+		if err == nil && call.writes() {
+			call.value, err = parseInt(opts.next())
+		}
+		if err != nil {
+			return nil, err
+		}
+		switch call.name {
+		case "get":
+			call.op = bitmap.GetOp(t, offset)
+		case "set":
+			call.op = bitmap.SetOp(t, offset, call.value, overflow)
+		default:
+			call.op = bitmap.IncrOp(t, offset, call.value, overflow)
+		}
+		calls = append(calls, call)
+	}
+	return calls, nil
+}
+
+// parseField parses a type like u8, and an offset like 16 or #2.
+func parseField(typeText, offsetText string) (t bitmap.Type, offset int64, err error) {
+	width, _ := parseInt(typeText[min(1, len(typeText)):]) // zero if it is no number
+	switch {
+	case strings.HasPrefix(typeText, "i") && 1 <= width && width <= 64:
+		t = bitmap.Signed(int(width))
+	case strings.HasPrefix(typeText, "u") && 1 <= width && width <= 63:
+		t = bitmap.Unsigned(int(width))
+	default:
+		return t, 0, errorf("Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.")
+	}
+	offsetText, inFields := strings.CutPrefix(offsetText, "#")
+	if !inFields {
+		width = 1
+	}
+	offset, err = parseBitOffset(offsetText, width)
+	return t, offset, err
+}

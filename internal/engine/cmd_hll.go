@@ -1,0 +1,76 @@
+package engine
+
+import "github.com/footfall/footfall/internal/hyper"
+
+func init() {
+	register([]command{
+		{"pfadd", -2, other, pfAdd},
+		{"pfcount", -2, read, pfCount},
+		{"pfmerge", -2, other, pfMerge},
+	})
+}
+
+// sketches returns the sketch at each key, or nil for one that is missing.
+func (c *Client) sketches(keys []string) ([]*hyper.Sketch, error) {
+	sketches := make([]*hyper.Sketch, len(keys))
+	for i, key := range keys {
+		s, err := lookup[*str](c, key)
+		if err == nil {
+			sketches[i], err = s.asSketch()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return sketches, nil
+}
+
+// orNewSketch returns sketch or, if it is nil, a new one at key.
+func (c *Client) orNewSketch(key string, sketch *hyper.Sketch) *hyper.Sketch {
+	if sketch == nil {
+		sketch = new(hyper.Sketch)
+		c.db.put(key, &str{sketch: sketch}, noExpiry)
+	}
+	return sketch
+}
+
+func pfAdd(c *Client, args []string) error {
+	found, err := c.sketches(args[1:2])
+	if err != nil {
+		return err
+	}
+	raised := c.orNewSketch(args[1], found[0]).Add(c.engine.sparseMax, args[2:]...)
+	if raised {
+		c.db.touch(args[1])
+	}
+	c.out.Bool(raised || found[0] == nil)
+	return nil
+}
+
+func pfCount(c *Client, args []string) error {
+	found, err := c.sketches(args[1:])
+	if err != nil {
+		return err
+	}
+	if len(found) > 1 || found[0] == nil {
+		c.out.Int(hyper.Reply(hyper.UnionCount(found...)))
+		return nil
+	}
+	n, refreshed := found[0].CachedCount()
+	if refreshed {
+		c.db.touch(args[1])
+	}
+	c.out.Int(n)
+	return nil
+}
+
+func pfMerge(c *Client, args []string) error {
+	found, err := c.sketches(args[1:])
+	if err != nil {
+		return err
+	}
+	c.orNewSketch(args[1], found[0]).Merge(c.engine.sparseMax, found[1:]...)
+	c.db.touch(args[1])
+	c.out.OK()
+	return nil
+}

@@ -1,0 +1,249 @@
+package engine
+
+import (
+	"math"
+	"strings"
+
+	"github.com/footfall/footfall/internal/streamcore"
+)
+
+func init() {
+	register([]command{
+		{"xlen", 2, read, xlen},
+		{"xrange", -4, read, xrange},
+		{"xrevrange", -4, read, xrange},
+		{"xread", -4, read, xread},
+		{"xreadgroup", -7, other, xread},
+	})
+}
+
+func xlen(c *Client, args []string) error {
+	switch s, err := c.stream(args[1]); {
+	case err != nil:
+		return err
+	case s == nil:
+		c.out.Int(0)
+	default:
+		c.out.Count(s.Len())
+	}
+	return nil
+}
+
+// xrange is XREVRANGE too.
+func xrange(c *Client, args []string) error {
+	low, high, reverse := args[2], args[3], lower(args[0]) == "xrevrange"
+	if reverse {
+		low, high = high, low
+	}
+	start, end, err := parseInterval(low, high)
+	if err != nil {
+		return err
+	}
+	limit := int64(math.MaxInt64)
+	for opts := options(args[4:]); opts.more(); {
+		if opts.name() != "count" || !opts.more() {
+			return errSyntax
+		}
+		if limit, err = parseInt(opts.next()); err != nil {
+			return err
+		}
+	}
+	switch s, err := c.stream(args[1]); {
+	case err != nil:
+		return err
+	case s == nil:
+		c.out.Array(0)
+	case limit <= 0:
+		c.out.NullArray()
+	case reverse:
+		c.replyEntries(s.RevRange(end, start, toInt(limit)))
+	default:
+		c.replyEntries(s.Range(start, end, toInt(limit)))
+	}
+	return nil
+}
+
+// A streamRead is one XREAD or XREADGROUP.
+type streamRead struct {
+	grouped         bool
+	group, consumer string
+	noAck           bool
+	count           int   // zero: no limit
+	timeout         int64 // milliseconds; negative: do not block
+	sources         []readSource
+}
+
+type readSource struct {
+	key   string
+	after streamcore.ID // for a group, MaxID asks for new entries
+}
+
+func xread(c *Client, args []string) error {
+	r := &streamRead{grouped: lower(args[0]) == "xreadgroup", timeout: -1}
+	streams, err := r.parseOptions(c, args[1:])
+	if err != nil {
+		return err
+	}
+	keys, ids := streams[:len(streams)/2], streams[len(streams)/2:]
+	for i, key := range keys {
+		after, err := r.parseStart(c, key, ids[i])
+		if err != nil {
+			return err
+		}
+		r.sources = append(r.sources, readSource{key, after})
+	}
+	switch {
+	case r.serve(c):
+	case r.timeout < 0:
+		c.out.NullArray()
+	default:
+		c.block(r.timeout, func() (bool, error) { return r.retry(c) })
+	}
+	return nil
+}
+
+// parseOptions returns the arguments after STREAMS.
+func (r *streamRead) parseOptions(c *Client, opts options) (streams []string, err error) {
+	hasGroup := false
+	for err == nil && streams == nil {
+		if !opts.more() {
+			return nil, errSyntax
+		}
+		switch name := opts.name(); {
+		case !r.grouped && (name == "noack" || name == "claim" && opts.more() || name == "group" && len(opts) >= 2):
+			err = errorf("The %s option is only supported by XREADGROUP. You called XREAD instead.", strings.ToUpper(name))
+		case name == "claim" && opts.more():
+			err = errLacks("xreadgroup claim")
+		case name == "noack":
+			r.noAck = true
+		case name == "group" && len(opts) >= 2:
+			r.group, r.consumer, hasGroup = opts.next(), opts.next(), true
+		case name == "count" && opts.more():
+			var n int64
+			n, err = parseInt(opts.next())
+			r.count = toInt(max(n, 0))
+		case name == "block" && opts.more():
+			r.timeout, err = c.parseTimeout(opts.next())
+		case name == "streams" && opts.more():
+			streams = opts
+		default:
+			err = errSyntax
+		}
+	}
+	const unbalanced = "Unbalanced '%s' list of streams: for each stream key an ID%s must be specified."
+	switch {
+	case err != nil:
+		return nil, err
+	case len(streams)%2 != 0 && r.grouped:
+		return nil, errorf(unbalanced, "xreadgroup", " or '>'")
+	case len(streams)%2 != 0:
+		return nil, errorf(unbalanced, "xread", ", '+', or '$'")
+	case r.grouped && !hasGroup:
+		return nil, errorf("Missing GROUP option for XREADGROUP")
+	}
+	return streams, nil
+}
+
+func (c *Client) parseTimeout(s string) (int64, error) {
+	timeout, err := parseIntOr(s, "ERR timeout is not an integer or out of range")
+	switch {
+	case timeout < 0:
+		err = errorf("timeout is negative")
+	case timeout > math.MaxInt64-max(c.engine.now, 0):
+		err = errorf("timeout is out of range")
+	}
+	return timeout, err
+}
+
+// parseStart returns the ID after which to read the stream at key.
+func (r *streamRead) parseStart(c *Client, key, text string) (id streamcore.ID, err error) {
+	s, err := r.find(c, key)
+	switch {
+	case err != nil:
+		return id, err
+	case text == ">" && r.grouped:
+		return streamcore.MaxID, nil
+	case text == ">":
+		return id, errorf("The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.")
+	case text != "$" && text != "+":
+		return parseID(text)
+	case r.grouped:
+		return id, errorf("The %[1]s ID is meaningless in the context of XREADGROUP: you want to read the history of this consumer "+
+			"by specifying a proper ID, or use the > ID to get new messages. The %[1]s ID would just return an empty result set.", text)
+	case s == nil:
+		return id, nil
+	case text == "$":
+		return s.LastID(), nil
+	}
+	if last := s.RevRange(streamcore.MaxID, streamcore.ID{}, 1); len(last) > 0 {
+		id, _ = last[0].ID.Prev() // no entry has the ID 0-0
+	}
+	return id, nil
+}
+
+// find returns the stream at key. A group read needs it, and its group, to exist.
+func (r *streamRead) find(c *Client, key string) (*streamcore.Stream, error) {
+	s, err := c.stream(key)
+	if err == nil && r.grouped && (s == nil || s.Group(r.group) == nil) {
+		err = errNoKeyOrGroup(key, r.group) + " in XREADGROUP with GROUP option"
+	}
+	return s, err
+}
+
+// retry looks again on behalf of a blocked read. Only a group read minds if a
+// key has gone or changed type.
+func (r *streamRead) retry(c *Client) (answered bool, err error) {
+	ready := false
+	for _, source := range r.sources {
+		s, err := r.find(c, source.key)
+		if r.grouped {
+			if err != nil {
+				return false, err
+			}
+			source.after = s.Group(r.group).LastID()
+		}
+		ready = ready || s != nil && s.HasAfter(source.after)
+	}
+	return ready && r.serve(c), nil
+}
+
+// serve replies if there is anything to say, and reports whether there was.
+func (r *streamRead) serve(c *Client) bool {
+	type result struct {
+		key     string
+		entries []streamcore.Entry
+	}
+	var results []result
+	for _, source := range r.sources {
+		var entries []streamcore.Entry
+		history := r.grouped && source.after != streamcore.MaxID
+		switch s, _ := c.stream(source.key); {
+		case s == nil:
+		case history:
+			entries = s.Group(r.group).ReadHistory(r.consumer, source.after, r.count, c.engine.now)
+		case r.grouped:
+			entries = s.Group(r.group).ReadNew(r.consumer, r.count, r.noAck, c.engine.now)
+		default:
+			entries = s.Read(source.after, r.count)
+		}
+		if history || len(entries) > 0 {
+			results = append(results, result{source.key, entries})
+		}
+	}
+	if len(results) == 0 {
+		return false
+	}
+	if c.out.RESP3 {
+		c.out.Map(len(results))
+	} else {
+		c.out.Array(len(results))
+	}
+	for _, result := range results {
+		if !c.out.RESP3 {
+			c.out.Array(2)
+		}
+		c.out.Bulk(result.key)
+		c.replyEntries(result.entries)
+	}
+	return true
+}

@@ -1,0 +1,17 @@
+package engine
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+)
+
+// redisNames lists Redis 8.8's commands, the subcommands of those that we have,
+// and its settings, as COMMAND LIST and CONFIG GET * give them.
+//
+//go:embed redis-names.txt
+var redisNames string
+
+// isLacking tells a name that only the fake lacks from one that Redis would
+// refuse too, which gets Redis's own error. A setting is like "config:save".
+func isLacking(name string) bool { return slices.Contains(strings.Fields(redisNames), name) }

@@ -1,0 +1,91 @@
+package redistest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/footfall/footfall/internal/engine"
+	"github.com/footfall/footfall/internal/resp"
+)
+
+// ErrCommand reports that [Server.Do] was given no command, or [Server.Fail] the
+// name of one that the server does not have.
+var ErrCommand = engine.ErrCommand
+
+// Now returns the server's time, which governs TTLs, stream IDs and idle times.
+// It runs with the real time until the test changes that.
+func (s *Server) Now() time.Time { return s.engine().Now() }
+
+// Freeze stops the server's clock. A BLOCK timeout still comes in real time.
+func (s *Server) Freeze() { s.engine().Freeze(true) }
+
+// Resume starts the server's clock again, from where it stands.
+func (s *Server) Resume() { s.engine().Freeze(false) }
+
+// SetTime sets the server's clock, which goes on running unless it is frozen.
+// A step forward acts as [Server.Advance] does.
+func (s *Server) SetTime(t time.Time) { s.engine().SetTime(t) }
+
+// Advance moves the server's clock on by d. Before it returns, the keys whose
+// time has passed expire, and blocked reads are d nearer their timeouts. As in
+// Redis, a key lives through the last millisecond of its TTL.
+func (s *Server) Advance(d time.Duration) { s.engine().Advance(d) }
+
+// Do runs one command, to set up or inspect a test, on a connection of its own
+// to database 0. It never blocks, and [Server.Fail] does not apply to it.
+//
+// The result is as in RESP2: a string, an int64, a []any of results, or nil. An
+// error reply is returned as an error with Redis's text.
+func (s *Server) Do(args ...string) (any, error) {
+	if len(args) == 0 {
+		return nil, fmt.Errorf("redistest: %w: Do was given no arguments", ErrCommand)
+	}
+	if s.isClosed() {
+		return nil, ErrClosed
+	}
+	var wire bytes.Buffer
+	s.engine().Do(&wire, args)
+	reply, err := resp.NewReader(&wire).Reply()
+	if err != nil {
+		return nil, err
+	}
+	if reply.Kind == '-' {
+		return nil, errors.New(reply.Text)
+	}
+	return plain(reply), nil
+}
+
+func plain(r resp.Reply) any {
+	switch {
+	case r.Null:
+		return nil
+	case r.Kind == ':':
+		n, _ := strconv.ParseInt(r.Text, 10, 64) // the server wrote it
+		return n
+	case r.IsAggregate():
+		items := make([]any, len(r.Items))
+		for i, item := range r.Items {
+			items[i] = plain(item)
+		}
+		return items
+	}
+	return r.Text
+}
+
+// Fail makes commands, such as "SETBIT" or "XGROUP CREATE", answer with an error
+// instead of running, until restore is called. With none named, all do. The
+// reply should start with an error code: "LOADING Redis is loading". After
+// MULTI, such a failure aborts the transaction.
+func (s *Server) Fail(reply string, commands ...string) (restore func(), err error) {
+	if restore, err = s.engine().Fail(reply, commands); err != nil {
+		err = fmt.Errorf("redistest: %w", err)
+	}
+	return restore, err
+}
+
+// EnablePolygons makes GEOSEARCH and GEOSEARCHSTORE take Valkey's BYPOLYGON.
+// Redis refuses that option, so by default the fake does too.
+func (s *Server) EnablePolygons() { s.engine().EnablePolygons() }
