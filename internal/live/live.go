@@ -18,14 +18,28 @@ import (
 func Start(t testing.TB, program string, args ...string) *redisproc.Server {
 	t.Helper()
 	s, err := redisproc.Start(t.Context(), program, args...)
+	started(t, program, err)
+	t.Cleanup(s.Stop)
+	return s
+}
+
+// StartCluster runs a cluster of any version of program until the test ends.
+func StartCluster(t testing.TB, program string) *redisproc.Cluster {
+	t.Helper()
+	c, err := redisproc.StartCluster(t.Context(), program)
+	started(t, program, err)
+	t.Cleanup(c.Stop)
+	return c
+}
+
+func started(t testing.TB, program string, err error) {
+	t.Helper()
 	if errors.Is(err, exec.ErrNotFound) {
 		missing(t, program+" is not on PATH")
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(s.Stop)
-	return s
 }
 
 // Redis returns a client of a new Redis 8.8, the version whose answers we

@@ -28,6 +28,8 @@ type Server struct {
 
 	// Stop kills the process and removes its directory. It may be called again.
 	Stop func()
+
+	port, busPort string
 }
 
 var errExited = errors.New("exited")
@@ -75,6 +77,7 @@ func start(ctx context.Context, program string, args []string) (*Server, error) 
 	}()
 	s := &Server{
 		Addr: net.JoinHostPort("127.0.0.1", port),
+		port: port, busPort: busPort,
 		Stop: sync.OnceFunc(func() {
 			_ = cmd.Process.Kill() // fails only if it has already exited
 			<-exited

@@ -1,0 +1,145 @@
+package redisstore
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/footfall/footfall/bitmap"
+	"github.com/footfall/footfall/streak"
+)
+
+// Attendance returns the store of a [streak.Attendance]: a bitmap for each scope
+// and day, with the user's ID as the offset. A mark is SETBIT, in one round
+// trip. Redis allocates a day up to its highest ID, so keep IDs dense.
+//
+// A count of up to 32 days in one slot is BITOP and BITCOUNT, on a temporary key
+// that lasts only for its transaction. Other reads fetch the days.
+func (db *DB) Attendance() streak.AttendanceStore { return attendanceStore{db} }
+
+type attendanceStore struct{ db *DB }
+
+// batchDays bounds the days held in memory, and how long BITOP holds up a server.
+const batchDays = 32
+
+func (s attendanceStore) Mark(ctx context.Context, r streak.MarkRequest) (was bool, err error) {
+	if r.User < 0 || r.User > bitmap.MaxOffset {
+		err = fmt.Errorf("%w %d: must be 0 to %d", streak.ErrUser, r.User, int64(bitmap.MaxOffset))
+	}
+	if err := cmp.Or(err, r.Date.Validate()); err != nil {
+		return false, err
+	}
+	was, err = s.db.setBit(ctx, s.db.keys.AttendanceKey(r.Scope, r.Date), r.User, true, ttlOf(r.Expires, r.Now))
+	return was, wrap(err)
+}
+
+func (s attendanceStore) Users(ctx context.Context, r streak.DaysRequest) (*bitmap.Bitmap, error) {
+	keys, err := dayKeys(s.db.keys.AttendanceKey, r.From, r.To, r.Scope)
+	if err != nil {
+		return nil, wrap(err)
+	}
+	users, err := s.combine(ctx, keys, r.Rule)
+	return users, wrap(err)
+}
+
+func (s attendanceStore) Counts(ctx context.Context, r streak.DaysRequest) ([]int64, error) {
+	keys, err := dayKeys(s.db.keys.AttendanceKey, r.From, r.To, r.Scope)
+	if err != nil {
+		return nil, wrap(err)
+	}
+	if r.Rule < streak.AnyDay || r.Rule > streak.FirstAndEachDay {
+		return nil, fmt.Errorf("redisstore: unknown rule %d", r.Rule)
+	}
+	if len(keys) <= batchDays && s.db.together(keys) {
+		// A server that is full, read-only or moving the slot refuses BITOP,
+		// but still serves the days.
+		if counts, err := s.countThere(ctx, keys, r.Rule); !refused(err) {
+			return counts, wrap(err)
+		}
+	}
+	counts, err := s.countHere(ctx, keys, r.Rule)
+	return counts, wrap(err)
+}
+
+// countThere has the server count.
+func (s attendanceStore) countThere(ctx context.Context, keys []string, rule streak.Rule) ([]int64, error) {
+	var cmds []*redis.IntCmd
+	var err error
+	if len(keys) == 1 {
+		err = s.db.send(ctx, func(p redis.Pipeliner) { cmds = append(cmds, p.BitCount(ctx, keys[0], nil)) })
+	} else {
+		scratch := s.db.scratchKey(keys[0])
+		err = s.db.transact(ctx, func(p redis.Pipeliner) {
+			count := func(op func(context.Context, string, ...string) *redis.IntCmd, keys ...string) {
+				op(ctx, scratch, keys...)
+				cmds = append(cmds, p.BitCount(ctx, scratch, nil))
+			}
+			switch rule {
+			case streak.AnyDay:
+				count(p.BitOpOr, keys...)
+			case streak.EveryDay:
+				count(p.BitOpAnd, keys...)
+			case streak.FirstAndEachDay:
+				for _, key := range keys {
+					count(p.BitOpAnd, keys[0], key)
+				}
+			}
+			p.Del(ctx, scratch)
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	counts := make([]int64, len(cmds))
+	for i, cmd := range cmds {
+		counts[i] = cmd.Val()
+	}
+	return counts, nil
+}
+
+// countHere fetches the days, and counts them.
+func (s attendanceStore) countHere(ctx context.Context, keys []string, rule streak.Rule) ([]int64, error) {
+	if rule != streak.FirstAndEachDay {
+		users, err := s.combine(ctx, keys, rule)
+		if err != nil {
+			return nil, err
+		}
+		return []int64{users.Count()}, nil
+	}
+	var cohort *bitmap.Bitmap
+	counts := make([]int64, 0, len(keys))
+	for keys := range slices.Chunk(keys, batchDays) {
+		days, err := s.db.getBitmaps(ctx, keys)
+		if err != nil {
+			return nil, err
+		}
+		cohort = cmp.Or(cohort, days[0])
+		for _, users := range days {
+			counts = append(counts, bitmap.AndCount(cohort, users))
+		}
+	}
+	return counts, nil
+}
+
+func (s attendanceStore) combine(ctx context.Context, keys []string, rule streak.Rule) (users *bitmap.Bitmap, err error) {
+	op := bitmap.Or
+	if rule == streak.EveryDay {
+		op = bitmap.And
+	} else if rule != streak.AnyDay {
+		return nil, fmt.Errorf("no bitmap of users for rule %d", rule)
+	}
+	for keys := range slices.Chunk(keys, batchDays) {
+		days, err := s.db.getBitmaps(ctx, keys)
+		if err != nil {
+			return nil, err
+		}
+		if users != nil {
+			days = append(days, users)
+		}
+		users = op(days...)
+	}
+	return users, nil
+}

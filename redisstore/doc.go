@@ -1,0 +1,41 @@
+// Package redisstore does footfall's jobs on Redis 7 or later, on Valkey, on a
+// cluster of either, or on redistest. An app that has outgrown one machine
+// changes one line for each job:
+//
+//	db, err := redisstore.New(client, redisstore.Config{})
+//
+//	streak.Config{Store: db.Streaks()}
+//	streak.AttendanceConfig{Store: db.Attendance()}
+//	uv.Config{Store: db.Visitors()}
+//	db.Index("shops").Search(ctx, query)
+//
+// The data are plain bitmaps, HyperLogLogs and GEO keys, which any language
+// can read. [Config] names the keys, and any layout works on a cluster. The
+// Push, Pull and Import methods move existing data.
+//
+// # Faults
+//
+// A failure is an error, never an empty answer. Every write is sent in a
+// MULTI/EXEC with its expiry, and go-redis does not send a transaction again
+// once the server may have run it. So a first check-in is never reported as a
+// repeat. A write that returns an error may still have happened. It is safe to
+// repeat, but the repeat then reports that it was not the first.
+//
+// Redis replicates asynchronously, so a failover can lose the last writes that
+// a master acknowledged, and a client that reads from replicas can miss them.
+//
+// A context is checked before each round trip. During one, only the client's
+// timeouts apply, and the context's deadline if ContextTimeoutEnabled is set.
+//
+// # Expiry
+//
+// A key's time to live is sent as the time left by the caller's clock, so the
+// server's clock need not agree. As in memory, a write never brings an expiry
+// forward, and a key that has none keeps none.
+//
+// # Limits
+//
+// A range that spans more than 100,000 keys gets civil.ErrRange. That counts
+// months for a calendar, days for attendance, and pages × days for visitors.
+// Reads of many keys, or of a large one, go in batches and are not atomic.
+package redisstore

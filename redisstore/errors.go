@@ -1,0 +1,27 @@
+package redisstore
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/footfall/footfall/internal/expiry"
+)
+
+// Errors to match with [errors.Is]. Bad input gets the error that it would in
+// memory, and a fault wraps the client's error.
+var (
+	ErrConfig    = expiry.ErrConfig
+	ErrWrongType = errors.New("wrong type") // a key holds another kind of value
+)
+
+// wrap names the package in err, unless err is nil.
+func wrap(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("redisstore: %w", err)
+}
+
+func wrongType(key string, cause error) error {
+	return fmt.Errorf("key %.200q has the %w: %w", key, ErrWrongType, cause)
+}

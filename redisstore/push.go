@@ -1,0 +1,126 @@
+package redisstore
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/footfall/footfall/bitmap"
+	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/hll"
+)
+
+// PushIndex replaces key with the members of x, as GEOADD would have written
+// them. An empty index deletes the key.
+//
+// Every push fills a temporary key in batches, and then renames it. So readers
+// see the old value or the new one, and a failure leaves the old. If the server
+// cannot then be reached to delete the temporary key, it expires in five
+// minutes. The new value has no expiry.
+func (db *DB) PushIndex(ctx context.Context, key string, x *geo.Index) error {
+	members, err := scored(x.All())
+	if err != nil {
+		return wrap(err)
+	}
+	return wrap(db.replace(ctx, key, func(yield func(step) bool) {
+		for members := range slices.Chunk(members, batchItems) {
+			if !yield(func(p redis.Pipeliner, scratch string) { p.ZAdd(ctx, scratch, members...) }) {
+				return
+			}
+		}
+	}))
+}
+
+// PushBitmap replaces key with b, as [DB.PushIndex] does. It is SET, but
+// stretches of zeros are not sent. The server allocates them all the same.
+func (db *DB) PushBitmap(ctx context.Context, key string, b *bitmap.Bitmap) error {
+	return wrap(db.replace(ctx, key, bitmapSteps(ctx, b.Clone())))
+}
+
+func bitmapSteps(ctx context.Context, b *bitmap.Bitmap) iter.Seq[step] {
+	const size = batchBytes / 4
+	return func(yield func(step) bool) {
+		// The end goes first, so that the server allocates the string once.
+		for end := b.Len() / 8; end > 0; end -= size {
+			start := max(end-size, 0)
+			if end < b.Len()/8 && b.CountIn(bitmap.ByteRange(start, end-1)) == 0 {
+				continue
+			}
+			chunk := make([]byte, end-start)
+			_, _ = b.ReadAt(chunk, start) // it lies within b
+			if !yield(func(p redis.Pipeliner, scratch string) { p.Do(ctx, "setrange", scratch, start, chunk) }) {
+				return
+			}
+		}
+	}
+}
+
+// PushSketch replaces key with s, which has no expiry. It is SET.
+func (db *DB) PushSketch(ctx context.Context, key string, s *hll.Sketch) error {
+	value, _ := s.MarshalBinary() // it never fails
+	return wrap(db.transact(ctx, func(p redis.Pipeliner) { p.Set(ctx, key, value, 0) }))
+}
+
+// A step queues one batch of a value, into a temporary key.
+type step func(p redis.Pipeliner, scratch string)
+
+// replace makes key the value that steps build. With no steps, it deletes key.
+func (db *DB) replace(ctx context.Context, key string, steps iter.Seq[step]) error {
+	return db.stage(ctx, key, steps, func(p redis.Pipeliner, scratch string, built bool) {
+		if built {
+			p.Persist(ctx, scratch)
+			p.Rename(ctx, scratch, key)
+		} else {
+			p.Unlink(ctx, key)
+		}
+	})
+}
+
+// scratchLife is how long a temporary key outlives its latest batch.
+const scratchLife = 5 * time.Minute
+
+var errScratchLost = errors.New("the server dropped the temporary key before it was complete")
+
+// stage builds a value in a temporary key beside key, and then runs commit in a
+// transaction, which must use that key up. It may go through steps more than once.
+//
+// It keeps to one connection, which is what Watch provides. Otherwise a
+// failover between two batches could lose the first with no error.
+func (db *DB) stage(ctx context.Context, key string, steps iter.Seq[step], commit func(p redis.Pipeliner, scratch string, built bool)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	scratch := db.scratchKey(key)
+	err := db.client.Watch(ctx, func(conn *redis.Tx) error {
+		built := false
+		for step := range steps {
+			var existed *redis.IntCmd
+			err := db.exec(ctx, conn.TxPipeline(), func(p redis.Pipeliner) {
+				if !built {
+					p.Unlink(ctx, scratch) // a cluster client may be on its second try
+				}
+				existed = p.Exists(ctx, scratch)
+				step(p, scratch)
+				p.PExpire(ctx, scratch, scratchLife)
+			})
+			if err != nil {
+				return err
+			}
+			if built && existed.Val() == 0 {
+				return errScratchLost
+			}
+			built = true
+		}
+		return db.exec(ctx, conn.TxPipeline(), func(p redis.Pipeliner) { commit(p, scratch, built) })
+	}, scratch)
+	if err != nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		defer cancel()
+		_ = db.client.Unlink(ctx, scratch).Err() // failing that, it expires
+	}
+	return err
+}

@@ -1,0 +1,190 @@
+package redisstore
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/footfall/footfall/geo"
+)
+
+func checkIndex(t *testing.T, b backend) {
+	ctx, client, key := t.Context(), b.client(t), unique()
+	x := must(New(client, Config{})).Index(key)
+	p := geo.Point{Lon: 120.155, Lat: 30.274}
+	if !must(x.Add(ctx, "1", geo.Point{})) || must(x.Add(ctx, "1", p)) {
+		t.Error("Add misreports what is new")
+	}
+	must(client.GeoAdd(ctx, key, &redis.GeoLocation{Name: "2", Longitude: p.Lon, Latitude: p.Lat}).Result())
+	if ours, theirs := client.ZScore(ctx, key, "1").Val(), client.ZScore(ctx, key, "2").Val(); ours != theirs {
+		t.Errorf("Add gives the score %v, and GEOADD %v", ours, theirs)
+	}
+	if got, ok, err := x.Pos(ctx, "2"); !ok || err != nil || got != geo.FromScore(must(p.Score())) {
+		t.Errorf("Pos = %v, %v, %v", got, ok, err)
+	}
+	wantErr(t, geo.ErrPoint, errOf(x.AddAll(ctx, maps.All(map[string]geo.Point{"3": p, "4": {Lat: 90}}))))
+	wantErr(t, geo.ErrQuery, errOf(x.Search(ctx, geo.Query{Within: geo.Radius(-1)})))
+	if !must(x.Remove(ctx, "1")) || must(x.Remove(ctx, "1")) || must(x.Len(ctx)) != 1 || must(x.AddAll(ctx, nil)) != 0 {
+		t.Error("Remove or Len is wrong")
+	}
+	if _, ok, err := x.Pos(ctx, "1"); ok || err != nil {
+		t.Errorf("Pos of a removed member = %v, %v", ok, err)
+	}
+}
+
+// hotSpots include the limits, and places where GEOSEARCH misses members.
+var hotSpots = []geo.Point{
+	{Lon: 120.158, Lat: 30.277}, {}, {Lon: 180}, {Lon: -179.9999}, {Lon: 1, Lat: 80}, {Lon: -63.54, Lat: 83.75},
+	{Lat: geo.MaxLat}, {Lon: 180, Lat: geo.MaxLat}, {Lon: -180, Lat: -geo.MaxLat},
+}
+
+// near returns a point within some degrees of p.
+func near(r *rand.Rand, p geo.Point, degrees float64) geo.Point {
+	return geo.Point{
+		Lon: min(max(p.Lon+degrees*(2*r.Float64()-1), -geo.MaxLon), geo.MaxLon),
+		Lat: min(max(p.Lat+degrees*(2*r.Float64()-1), -geo.MaxLat), geo.MaxLat),
+	}
+}
+
+func randomPoint(r *rand.Rand) geo.Point {
+	return near(r, hotSpots[r.IntN(len(hotSpots))], []float64{0, 1e-5, 0.01, 2, 60}[r.IntN(5)])
+}
+
+func randomQuery(r *rand.Rand) geo.Query {
+	q := geo.Query{Center: randomPoint(r), Order: geo.Order(r.IntN(2)), Limit: []int{0, 1, 3, 10, 70, math.MaxInt}[r.IntN(6)]}
+	size := func() geo.Distance { return []geo.Distance{0, 1, 900, 50e3, 1200e3, 9000e3}[r.IntN(6)] }
+	switch r.IntN(7) {
+	case 0, 1:
+		q.Within = geo.Radius(size())
+	case 2, 3:
+		q.Within = geo.Box(size(), size())
+	case 4, 5:
+		p := randomPoint(r)
+		q.Within = geo.Polygon(near(r, p, 3), near(r, p, 3), near(r, p, 3), near(r, p, 3))
+	}
+	if r.IntN(3) == 0 {
+		suffix := []string{"1", "42"}[r.IntN(2)]
+		q.Filter = func(member string) bool { return strings.HasSuffix(member, suffix) }
+	}
+	return q
+}
+
+// checkSearch holds Search to package geo's, over keys that share members.
+func checkSearch(t *testing.T, b backend) {
+	ctx, db, r := t.Context(), must(New(b.client(t), Config{})), rand.New(rand.NewPCG(4, 4))
+	keys := []string{unique(), unique(), unique(), unique()}
+	indexes := []*geo.Index{{}, {}, {}, nil}
+	for i, x := range indexes[:3] {
+		for range 2000 >> i {
+			must(x.Add(fmt.Sprint("m", r.IntN(2500)), randomPoint(r)))
+		}
+		if added := must(db.Index(keys[i]).AddAll(ctx, x.All())); added != x.Len() {
+			t.Fatalf("AddAll added %d of %d", added, x.Len())
+		}
+	}
+	total := 0
+	for i := range 200 {
+		q, n := randomQuery(r), []int{1, 1, 2, 4}[r.IntN(4)]
+		for page := range 3 {
+			want, asked, once := must(geo.Search(q, indexes[:n]...)), map[string]bool{}, q
+			if q.Filter != nil {
+				once.Filter = func(member string) bool {
+					if asked[member] {
+						t.Errorf("query %d: the filter saw %q twice", i, member)
+					}
+					asked[member] = true
+					return q.Filter(member)
+				}
+			}
+			if got := must(db.Search(ctx, once, keys[:n]...)); !slices.Equal(got, want) {
+				t.Fatalf("query %d, page %d, %d keys, %+v:\ngot %d hits: %v\nwant %d: %v", i, page, n, q,
+					len(got), got[:min(len(got), 9)], len(want), want[:min(len(want), 9)])
+			}
+			if total += len(want); len(want) == 0 {
+				break
+			}
+			q.After = want[r.IntN(len(want))].Cursor()
+		}
+	}
+	if total < 5000 {
+		t.Errorf("the queries found only %d hits", total)
+	}
+
+	q := geo.Query{Center: hotSpots[0], Within: geo.Radius(geo.Kilometer), Order: geo.Unsorted}
+	all := must(indexes[0].Search(q))
+	q.Limit = 20
+	some := must(db.Index(keys[0]).Search(ctx, q))
+	if len(some) != 20 || slices.ContainsFunc(some, func(h geo.Hit) bool { return !slices.Contains(all, h) }) {
+		t.Errorf("any 20 are %v", some)
+	}
+	if none := must(db.Search(ctx, q)); len(none) > 0 {
+		t.Errorf("no keys give %v", none)
+	}
+}
+
+// checkSearchCost asks for ten of 20,000 members, spread out or all at one spot.
+func checkSearchCost(t *testing.T, b backend) {
+	ctx, client, r := t.Context(), b.client(t), rand.New(rand.NewPCG(5, 5))
+	db, s := must(New(client, Config{})), spyOn(client)
+	for _, spread := range []float64{0.1, 0} {
+		x, key := new(geo.Index), unique()
+		for i := range 20_000 {
+			must(x.Add(fmt.Sprint("m", i), near(r, hotSpots[0], spread)))
+		}
+		wantErr(t, nil, db.PushIndex(ctx, key, x))
+		centre := near(r, hotSpots[0], 0.05)
+		deep := must(x.Search(geo.Query{Center: centre, Limit: 9000}))[8999].Cursor()
+		for name, c := range map[string]struct {
+			q    geo.Query
+			most int64
+		}{
+			"nearest":   {geo.Query{}, 600},
+			"radius":    {geo.Query{Within: geo.Radius(50 * geo.Kilometer)}, 600},
+			"farthest":  {geo.Query{Order: geo.Farthest}, 2000},
+			"deep page": {geo.Query{After: deep}, 6000},
+		} {
+			c.q.Center, c.q.Limit = centre, 10
+			var got []geo.Hit
+			trips, members := s.cost(func() { got = must(db.Search(ctx, c.q, key)) })
+			t.Logf("spread %v, %s: %d round trips, %d members", spread, name, trips, members)
+			if want := must(x.Search(c.q)); !slices.Equal(got, want) || members > c.most || trips > 30 {
+				t.Errorf("spread %v, %s: %d round trips and %d members gave %v, want %v", spread, name, trips, members, got, want)
+			}
+		}
+	}
+}
+
+// checkScanUnderWrites shifts the offsets in a crowd between every two pages.
+func checkScanUnderWrites(t *testing.T, b backend) {
+	ctx, client, writer := t.Context(), b.client(t), b.client(t)
+	db, s := must(New(client, Config{})), spyOn(client)
+	for name, read := range map[string]func(key string) []geo.Hit{
+		"search": func(key string) []geo.Hit { return must(db.Search(ctx, geo.Query{}, key)) },
+		"pull":   func(key string) []geo.Hit { return must(must(db.PullIndex(ctx, key)).Search(geo.Query{})) },
+	} {
+		x, key := new(geo.Index), unique()
+		for i := range 3000 {
+			must(x.Add(fmt.Sprintf("going%04d", i), hotSpots[0]))
+			must(x.Add(fmt.Sprintf("staying%04d", i), hotSpots[0]))
+		}
+		s.after = nil
+		wantErr(t, nil, db.PushIndex(ctx, key, x))
+		rounds := 0
+		s.after = func() {
+			if rounds++; rounds <= 10 {
+				must(writer.ZRemRangeByRank(ctx, key, 0, 299).Result())
+			}
+			must(writer.ZAdd(ctx, key, redis.Z{Score: float64(must(hotSpots[0].Score())), Member: fmt.Sprint("coming", rounds)}).Result())
+		}
+		stayed := slices.DeleteFunc(read(key), func(h geo.Hit) bool { return !strings.HasPrefix(h.Member, "staying") })
+		if len(stayed) != 3000 {
+			t.Errorf("%s: %d of the 3000 unchanged members were seen", name, len(stayed))
+		}
+	}
+}

@@ -1,0 +1,233 @@
+package redisstore
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/hll/uv"
+	"github.com/footfall/footfall/internal/live"
+	"github.com/footfall/footfall/internal/redisproc"
+	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/streak"
+)
+
+// The suite runs on whichever version of each server is on PATH.
+
+func TestRedis(t *testing.T)        { suite(t, func() backend { return server(t, redisproc.Redis, 3) }) }
+func TestValkey(t *testing.T)       { suite(t, func() backend { return server(t, redisproc.Valkey, 2) }) }
+func TestRedisCluster(t *testing.T) { suite(t, func() backend { return cluster(t, redisproc.Redis) }) }
+func TestValkeyCluster(t *testing.T) {
+	suite(t, func() backend { return cluster(t, redisproc.Valkey) })
+}
+
+func suite(t *testing.T, start func() backend) {
+	t.Parallel()
+	b := start()
+	for name, check := range map[string]func(*testing.T, backend){
+		"contract":          checkContract,
+		"plain values":      checkPlainValues,
+		"expiry":            checkExpiry,
+		"long ranges":       checkLongRanges,
+		"large days":        checkLargeDays,
+		"round trips":       checkRoundTrips,
+		"wrong types":       checkWrongTypes,
+		"index":             checkIndex,
+		"search":            checkSearch,
+		"search cost":       checkSearchCost,
+		"scan under writes": checkScanUnderWrites,
+		"push and pull":     checkPushAndPull,
+		"streams":           checkStreams,
+		"failed push":       checkFailedPush,
+		"import":            checkImport,
+		"lost replies":      checkLostReplies,
+		"cancellation":      checkCancellation,
+	} {
+		t.Run(name, func(t *testing.T) { check(t, b) })
+	}
+	if left := keysLike(t, b.client(t), "*tmp:{*"); len(left) > 0 {
+		t.Errorf("temporary keys were left behind: %q", left)
+	}
+}
+
+// A backend makes clients of one server or cluster. wrap may be nil.
+type backend func(wrap connWrapper) redis.UniversalClient
+
+// patience is a timeout that a busy machine does not reach.
+const patience = time.Minute
+
+func server(t testing.TB, program string, protocol int) backend {
+	addr := live.Start(t, program).Addr
+	return func(wrap connWrapper) redis.UniversalClient {
+		return redis.NewClient(&redis.Options{Addr: addr, Protocol: protocol, Dialer: wrap.around(dialTCP), ReadTimeout: patience})
+	}
+}
+
+func cluster(t testing.TB, program string) backend {
+	return clusterAt(live.StartCluster(t, program).Addrs())
+}
+
+func clusterAt(addrs []string) backend {
+	return func(wrap connWrapper) redis.UniversalClient {
+		return redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs, Dialer: wrap.around(dialTCP), ReadTimeout: patience})
+	}
+}
+
+func (b backend) client(t testing.TB) redis.UniversalClient { return b.clientWith(t, nil) }
+
+func (b backend) clientWith(t testing.TB, wrap connWrapper) redis.UniversalClient {
+	c := b(wrap)
+	t.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+func must[T any](v T, err error) T { return storetest.Must(v, err) }
+
+func errOf[T any](_ T, err error) error { return err }
+
+func wantErr(t *testing.T, want error, errs ...error) {
+	t.Helper()
+	for i, err := range errs {
+		if !errors.Is(err, want) {
+			t.Errorf("call %d: got error %v, want %v", i, err, want)
+		}
+	}
+}
+
+// unique returns a prefix that no key has yet.
+func unique() string { return rand.Text()[:8] + ":" }
+
+// tagged is the default layout.
+func tagged() Config { return Config{Prefix: unique()} }
+
+// flat is an app's own layout, which scatters a name's keys over the slots.
+func flat() Config {
+	prefix := unique()
+	day := func(kind string) func(string, civil.Date) string {
+		return func(name string, d civil.Date) string {
+			return fmt.Sprintf("%s%s:%s:%04d%02d%02d", prefix, kind, name, d.Year, d.Month, d.Day)
+		}
+	}
+	return Config{
+		StreakKey: func(user string, d civil.Date) string {
+			return fmt.Sprintf("%ssign:user:%s:%04d%02d", prefix, user, d.Year, d.Month)
+		},
+		AttendanceKey: day("active"),
+		VisitorsKey:   day("uv:shop"),
+		TotalKey:      func(page string) string { return prefix + "uv:shop:" + page + ":total" },
+	}
+}
+
+func eachLayout(t *testing.T, check func(t *testing.T, layout func() Config)) {
+	t.Run("tagged", func(t *testing.T) { check(t, tagged) })
+	t.Run("flat", func(t *testing.T) { check(t, flat) })
+}
+
+func checkContract(t *testing.T, b backend) {
+	client := b.client(t)
+	eachLayout(t, func(t *testing.T, layout func() Config) {
+		storetest.Tracker(t, func() streak.Store { return must(New(client, layout())).Streaks() })
+		storetest.Attendance(t, func() streak.AttendanceStore { return must(New(client, layout())).Attendance() })
+		storetest.Counter(t, func() uv.Store { return must(New(client, layout())).Visitors() })
+	})
+}
+
+// jobs are the three public types over one set of stores.
+type jobs struct {
+	streaks  *streak.Tracker
+	actives  *streak.Attendance
+	visitors *uv.Counter
+}
+
+func jobsOver(clock civil.Clock, keepDays int, s streak.Store, a streak.AttendanceStore, v uv.Store) jobs {
+	return jobs{
+		must(streak.NewTracker(streak.Config{Clock: clock, KeepDays: keepDays, Store: s})),
+		must(streak.NewAttendance(streak.AttendanceConfig{Clock: clock, KeepDays: keepDays, Store: a})),
+		must(uv.NewCounter(uv.Config{Clock: clock, KeepDays: keepDays, KeepTotalDays: 2 * keepDays, Store: v})),
+	}
+}
+
+func jobsOn(db *DB, clock civil.Clock, keepDays int) jobs {
+	return jobsOver(clock, keepDays, db.Streaks(), db.Attendance(), db.Visitors())
+}
+
+var (
+	day  = storetest.Date(2024, 1, 10)
+	noon = time.Date(2024, 1, 10, 12, 0, 0, 0, time.UTC)
+)
+
+// visit makes each kind of write, for a user of the shop "7".
+func (j jobs) visit(ctx context.Context, user int64, d civil.Date) error {
+	name := fmt.Sprint(user)
+	return errors.Join(errOf(j.streaks.CheckIn(ctx, name, d)), errOf(j.actives.Mark(ctx, "7", user, d)),
+		j.visitors.Visit(ctx, "7", noon.AddDate(0, 0, d.Sub(day)), name))
+}
+
+func keysLike(t *testing.T, client redis.UniversalClient, pattern string) []string {
+	cluster, ok := client.(*redis.ClusterClient)
+	if !ok {
+		return must(client.Keys(t.Context(), pattern).Result())
+	}
+	var mu sync.Mutex
+	var keys []string
+	wantErr(t, nil, cluster.ForEachMaster(t.Context(), func(ctx context.Context, node *redis.Client) error {
+		found, err := node.Keys(ctx, pattern).Result()
+		mu.Lock()
+		defer mu.Unlock()
+		keys = append(keys, found...)
+		return err
+	}))
+	return keys
+}
+
+// A spy is a hook that counts a client's round trips, and the members that they return.
+type spy struct {
+	trips, members atomic.Int64
+	after          func() // if not nil, it runs after each pipeline
+}
+
+func spyOn(client redis.UniversalClient) *spy {
+	s := new(spy)
+	client.AddHook(s)
+	return s
+}
+
+func (*spy) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (s *spy) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		s.trips.Add(1)
+		return next(ctx, cmd)
+	}
+}
+
+func (s *spy) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return func(ctx context.Context, cmds []redis.Cmder) error {
+		s.trips.Add(1)
+		err := next(ctx, cmds)
+		for _, cmd := range cmds {
+			if page, ok := cmd.(*redis.ZSliceCmd); ok {
+				s.members.Add(int64(len(page.Val())))
+			}
+		}
+		if s.after != nil {
+			s.after()
+		}
+		return err
+	}
+}
+
+// cost returns what f adds to the counts.
+func (s *spy) cost(f func()) (trips, members int64) {
+	trips, members = s.trips.Load(), s.members.Load()
+	f()
+	return s.trips.Load() - trips, s.members.Load() - members
+}
