@@ -5,10 +5,10 @@ import (
 	"strconv"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/internal/dataset"
+	"github.com/footfall/footfall/redisstore"
 	"github.com/footfall/footfall/streak"
 )
 
@@ -18,7 +18,7 @@ const scope = "town"
 // A city holds one footfall value for each job.
 type city struct {
 	clock    civil.Clock
-	shops    *geo.Index
+	shops    shopIndex
 	visitors *uv.Counter
 	streaks  *streak.Tracker
 	actives  *streak.Attendance
@@ -30,15 +30,23 @@ type city struct {
 	first, last civil.Date // of the check-ins
 }
 
-func newCity(clock civil.Clock) (c *city, err error) {
-	c = &city{clock: clock, shops: new(geo.Index), names: map[string]string{}, users: map[string]bool{}}
-	if c.visitors, err = uv.NewCounter(uv.Config{Clock: clock}); err != nil {
+// newCity keeps its data in db or, if that is nil, in memory.
+func newCity(clock civil.Clock, db *redisstore.DB, shopsKey string) (c *city, err error) {
+	visitors, streaks, actives := uv.Config{Clock: clock}, streak.Config{Clock: clock}, streak.AttendanceConfig{Clock: clock}
+	c = &city{clock: clock, shops: new(localShops), names: map[string]string{}, users: map[string]bool{}}
+	if db != nil {
+		c.shops = db.Index(shopsKey)
+		visitors.Store = db.Visitors()
+		streaks.Store = db.Streaks()
+		actives.Store = db.Attendance()
+	}
+	if c.visitors, err = uv.NewCounter(visitors); err != nil {
 		return nil, err
 	}
-	if c.streaks, err = streak.NewTracker(streak.Config{Clock: clock}); err != nil {
+	if c.streaks, err = streak.NewTracker(streaks); err != nil {
 		return nil, err
 	}
-	if c.actives, err = streak.NewAttendance(streak.AttendanceConfig{Clock: clock}); err != nil {
+	if c.actives, err = streak.NewAttendance(actives); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -47,7 +55,7 @@ func newCity(clock civil.Clock) (c *city, err error) {
 func (c *city) load(ctx context.Context, venues []dataset.Venue, checkIns []dataset.CheckIn) error {
 	for _, v := range venues {
 		c.names[v.ID] = v.Name
-		if _, err := c.shops.Add(v.ID, v.Point); err != nil {
+		if _, err := c.shops.Add(ctx, v.ID, v.Point); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/dataset"
+	"github.com/footfall/footfall/internal/live"
+	"github.com/footfall/footfall/internal/redisproc"
 	"github.com/footfall/footfall/internal/storetest"
 )
 
@@ -47,6 +50,23 @@ func TestReport(t *testing.T) {
 	}
 }
 
+func TestReportIsTheSameOnACluster(t *testing.T) {
+	o := smallTown(t)
+	var embedded, clustered strings.Builder
+	if err := run(t.Context(), &embedded, o); err != nil {
+		t.Fatal(err)
+	}
+	cluster := live.StartCluster(t, redisproc.Redis)
+	o.redis = strings.Join(cluster.Addrs(), ",")
+	if err := run(t.Context(), &clustered, o); err != nil || clustered.String() != embedded.String() {
+		t.Errorf("on a cluster the error is %v and the report:\n%s\nEmbedded:\n%s", err, &clustered, &embedded)
+	}
+	o.redis = cluster.Masters[0].Addr
+	if err := run(t.Context(), io.Discard, o); err == nil || !strings.Contains(err.Error(), "cluster") && !strings.Contains(err.Error(), "MOVED") {
+		t.Errorf("one address of a cluster gives the error %v", err)
+	}
+}
+
 // FOOTFALL_DATA may name a directory with a venues.csv and a checkins.csv, to
 // check in place of the made-up town.
 func TestStreaksAndAttendanceEqualAPlainMap(t *testing.T) {
@@ -56,7 +76,7 @@ func TestStreaksAndAttendanceEqualAPlainMap(t *testing.T) {
 		venues = storetest.Must(dataset.ReadVenues(filepath.Join(dir, "venues.csv")))
 		checkIns = storetest.Must(dataset.ReadCheckIns(filepath.Join(dir, "checkins.csv"), venues, time.UTC))
 	}
-	ctx, c := t.Context(), storetest.Must(newCity(civil.Clock{}))
+	ctx, c := t.Context(), storetest.Must(newCity(civil.Clock{}, nil, ""))
 	if err := c.load(ctx, venues, checkIns); err != nil {
 		t.Fatal(err)
 	}

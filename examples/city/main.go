@@ -7,6 +7,10 @@
 //
 // The files are CSV with a header. Venues have the columns id, lon, lat and
 // optionally name. Check-ins have time, user (a number) and venue (an id).
+//
+// With -redis it keeps everything in Redis or Valkey, and leaves it there. Give
+// one address for a server, or two or more for a cluster. Loading the same files
+// again changes nothing; give another town another -prefix.
 package main
 
 import (
@@ -21,10 +25,13 @@ import (
 	"time"
 	_ "time/tzdata" // for -zone, on a machine with no zone files
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/geo/china"
 	"github.com/footfall/footfall/internal/dataset"
+	"github.com/footfall/footfall/redisstore"
 )
 
 type options struct {
@@ -32,6 +39,7 @@ type options struct {
 	near, system     string
 	zone             string
 	user             string
+	redis, prefix    string
 }
 
 func main() {
@@ -42,6 +50,8 @@ func main() {
 	flag.StringVar(&o.system, "system", "wgs84", "coordinate `system` of -near: wgs84, gcj02 or bd09")
 	flag.StringVar(&o.zone, "zone", "UTC", "time `zone` of the town's days, and of times that name none")
 	flag.StringVar(&o.user, "user", "", "show the calendar of this `ID` (default: the longest streak's)")
+	flag.StringVar(&o.redis, "redis", "", "keep the data in the Redis at `ADDR`, or the cluster at ADDR,ADDR… (default: in memory)")
+	flag.StringVar(&o.prefix, "prefix", "city:", "`text` that starts each Redis key")
 	flag.Parse()
 
 	err := fmt.Errorf("unexpected argument %q: see -help", flag.Arg(0))
@@ -70,7 +80,15 @@ func run(ctx context.Context, w io.Writer, o options) error {
 		}
 	}
 
-	c, err := newCity(civil.Clock{Location: zone})
+	var db *redisstore.DB
+	if o.redis != "" {
+		client := redis.NewUniversalClient(&redis.UniversalOptions{Addrs: strings.Split(o.redis, ",")})
+		defer client.Close()
+		if db, err = redisstore.New(client, redisstore.Config{Prefix: o.prefix}); err != nil {
+			return err
+		}
+	}
+	c, err := newCity(civil.Clock{Location: zone}, db, o.prefix+"shops")
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func (c *city) report(ctx context.Context, w io.Writer, near geo.Point, user str
 }
 
 func (c *city) printNearby(ctx context.Context, w io.Writer, near geo.Point) error {
-	hits, err := c.shops.Search(geo.Query{Center: near, Limit: 10})
+	hits, err := c.shops.Search(ctx, geo.Query{Center: near, Limit: 10})
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (c *city) printDeliveryZone(ctx context.Context, w io.Writer, near geo.Poin
 			Lat: min(max(near.Lat+step*corner[1], -geo.MaxLat), geo.MaxLat),
 		})
 	}
-	hits, err := c.shops.Search(geo.Query{Center: near, Within: geo.Polygon(outline...), Order: geo.Unsorted})
+	hits, err := c.shops.Search(ctx, geo.Query{Center: near, Within: geo.Polygon(outline...), Order: geo.Unsorted})
 	if err != nil || len(hits) == 0 {
 		return err
 	}

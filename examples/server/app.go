@@ -15,26 +15,26 @@ import (
 type app struct {
 	clock    civil.Clock
 	venues   map[string]dataset.Venue // by ID; never written after newApp
-	shops    *geo.Index
+	shops    shopIndex
 	streaks  *streak.Tracker
 	visitors *uv.Counter
 }
 
-func newApp(clock civil.Clock, venues []dataset.Venue, st state) (a *app, err error) {
+func newApp(ctx context.Context, clock civil.Clock, venues []dataset.Venue, st stores) (a *app, err error) {
 	if clock.Now == nil {
 		clock.Now = time.Now
 	}
-	a = &app{clock: clock, venues: map[string]dataset.Venue{}, shops: new(geo.Index)}
+	a = &app{clock: clock, venues: map[string]dataset.Venue{}, shops: st.shops}
 	for _, v := range venues {
 		a.venues[v.ID] = v
-		if _, err := a.shops.Add(v.ID, v.Point); err != nil {
+		if _, err := a.shops.Add(ctx, v.ID, v.Point); err != nil {
 			return nil, err
 		}
 	}
-	if a.streaks, err = streak.NewTracker(streak.Config{Clock: clock, Store: st.Streaks}); err != nil {
+	if a.streaks, err = streak.NewTracker(streak.Config{Clock: clock, Store: st.streaks}); err != nil {
 		return nil, err
 	}
-	if a.visitors, err = uv.NewCounter(uv.Config{Clock: clock, Store: st.Visitors}); err != nil {
+	if a.visitors, err = uv.NewCounter(uv.Config{Clock: clock, Store: st.visitors}); err != nil {
 		return nil, err
 	}
 	return a, nil
@@ -64,7 +64,7 @@ type nearbyReply struct {
 
 const maxPage = 100
 
-func (a *app) nearby(_ context.Context, p *params) (nearbyReply, error) {
+func (a *app) nearby(ctx context.Context, p *params) (nearbyReply, error) {
 	limit := optional(p, "limit", 20, parseLimit)
 	q := geo.Query{
 		Center: geo.Point{Lon: required(p, "lon", parseFloat), Lat: required(p, "lat", parseFloat)},
@@ -72,13 +72,15 @@ func (a *app) nearby(_ context.Context, p *params) (nearbyReply, error) {
 		After:  optional(p, "cursor", geo.Cursor{}, geo.ParseCursor),
 		Limit:  limit + 1, // one more shows whether there is a next page
 	}
-	if category := p.values.Get("category"); category != "" {
-		q.Filter = func(id string) bool { return a.venues[id].Category == category }
+	category := p.values.Get("category")
+	q.Filter = func(id string) bool {
+		v, known := a.venues[id] // Redis may still have a shop that has left the file
+		return known && (category == "" || v.Category == category)
 	}
 	if p.err != nil {
 		return nearbyReply{}, p.err
 	}
-	hits, err := a.shops.Search(q)
+	hits, err := a.shops.Search(ctx, q)
 	reply := nearbyReply{Shops: []shop{}}
 	if len(hits) > limit {
 		hits, reply.Next = hits[:limit], hits[limit-1].Cursor()

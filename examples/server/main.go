@@ -8,6 +8,10 @@
 // Replies are JSON. A bad parameter gets status 400 and {"error": "the cause"}.
 // The service listens on loopback only. It loads its check-ins from a file at
 // start, and saves them there on an interval and at shutdown.
+//
+// With -redis it uses no such file, and keeps everything in Redis or Valkey,
+// which any number of copies of the service can share. Give one address for a
+// server, or two or more for a cluster.
 package main
 
 import (
@@ -30,6 +34,7 @@ import (
 type options struct {
 	venues    string
 	state     string
+	redis     string
 	saveEvery time.Duration
 	clock     civil.Clock
 }
@@ -40,6 +45,7 @@ func main() {
 	flag.StringVar(&o.venues, "venues", "", "CSV `file` of shops: id, lon, lat, name, category (default: a made-up town)")
 	flag.StringVar(&o.state, "state", "footfall.state", "`file` that keeps the check-ins")
 	flag.DurationVar(&o.saveEvery, "save-every", time.Minute, "`interval` between saves")
+	flag.StringVar(&o.redis, "redis", "", "keep the data in the Redis at `ADDR`, or the cluster at ADDR,ADDR… (default: in memory)")
 	flag.Parse()
 
 	l, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *port))
@@ -64,15 +70,16 @@ func run(ctx context.Context, l net.Listener, o options) error {
 	if err != nil {
 		return err
 	}
-	st, err := loadState(o.state)
+	st, err := openStores(o)
 	if err != nil {
 		return err
 	}
+	defer st.close() //nolint:errcheck // nothing is left to flush
 	// Find out now, rather than at shutdown, if the file cannot be written.
-	if err := st.save(o.state); err != nil {
+	if err := st.save(); err != nil {
 		return err
 	}
-	a, err := newApp(o.clock, venues, st)
+	a, err := newApp(ctx, o.clock, venues, st)
 	if err != nil {
 		return err
 	}
@@ -85,16 +92,16 @@ func run(ctx context.Context, l net.Listener, o options) error {
 	for tick := time.Tick(o.saveEvery); ; {
 		select {
 		case <-tick:
-			if err := st.save(o.state); err != nil {
+			if err := st.save(); err != nil {
 				log.Print(err) // the last good file stands, and the next tick tries again
 			}
 		case err := <-failed:
-			return errors.Join(err, st.save(o.state))
+			return errors.Join(err, st.save())
 		case <-ctx.Done():
 			// Finish the requests first, so that each one answered is saved.
 			grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 			defer cancel()
-			return errors.Join(srv.Shutdown(grace), st.save(o.state))
+			return errors.Join(srv.Shutdown(grace), st.save())
 		}
 	}
 }

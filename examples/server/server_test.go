@@ -16,6 +16,8 @@ import (
 
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/internal/dataset"
+	"github.com/footfall/footfall/internal/live"
+	"github.com/footfall/footfall/internal/redisproc"
 	"github.com/footfall/footfall/internal/storetest"
 )
 
@@ -86,6 +88,33 @@ func TestConcurrentClientsAndRestarts(t *testing.T) {
 			}
 		}
 		stop()
+	}
+}
+
+func TestTwoServicesShareACluster(t *testing.T) {
+	o := testOptions(t, storetest.NewClock(day))
+	embedded, _ := start(t, o)
+	o.redis, o.state = strings.Join(live.StartCluster(t, redisproc.Redis).Addrs(), ","), filepath.Join(t.TempDir(), "unused")
+	one, _ := start(t, o)
+	other, _ := start(t, o)
+
+	const checkIn = "POST /checkin?shop=7&user=ann"
+	if !call[checkInReply](t, one, checkIn, 200).First || call[checkInReply](t, other, checkIn, 200).First {
+		t.Error("the services do not agree on the first check-in")
+	}
+	run, seen := call[streakReply](t, other, "GET /streak?user=ann", 200), call[visitorsReply](t, one, "GET /visitors?shop=7", 200)
+	if run != (streakReply{1, day}) || seen.Visitors != 1 {
+		t.Errorf("got the streak %v and %d visitors", run, seen.Visitors)
+	}
+	call[errorReply](t, one, "GET /visitors?shop=7&from=0001-01-01&to=9999-12-31", 400)
+
+	const nearby = "GET /nearby?lon=120.158&lat=30.277&category=cafe&limit=7&cursor="
+	second := nearby + call[nearbyReply](t, embedded, nearby, 200).Next.String()
+	if got, want := call[nearbyReply](t, one, second, 200), call[nearbyReply](t, embedded, second, 200); len(got.Shops) != 7 || !slices.Equal(got.Shops, want.Shops) {
+		t.Errorf("the second page is %v, want %v", got, want)
+	}
+	if _, err := os.Stat(o.state); err == nil {
+		t.Error("a state file was written")
 	}
 }
 

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/footfall/footfall/hll/uv"
+	"github.com/footfall/footfall/redisstore"
+	"github.com/footfall/footfall/streak"
+)
+
+// stores are where the app keeps its data. It works the same on any.
+type stores struct {
+	shops    shopIndex
+	streaks  streak.Store
+	visitors uv.Store
+
+	save, close func() error
+}
+
+func openStores(o options) (stores, error) {
+	if o.redis != "" {
+		return inRedis(strings.Split(o.redis, ","))
+	}
+	return inMemory(o.state)
+}
+
+func inMemory(path string) (stores, error) {
+	st, err := loadState(path)
+	return stores{
+		shops:    new(localShops),
+		streaks:  st.Streaks,
+		visitors: st.Visitors,
+		save:     func() error { return st.save(path) },
+		close:    nothing,
+	}, err
+}
+
+func inRedis(addrs []string) (stores, error) {
+	client := redis.NewUniversalClient(&redis.UniversalOptions{Addrs: addrs, ContextTimeoutEnabled: true})
+	db, err := redisstore.New(client, redisstore.Config{Prefix: "server:"})
+	if err != nil {
+		return stores{}, err
+	}
+	return stores{
+		shops:    db.Index("server:shops"),
+		streaks:  db.Streaks(),
+		visitors: db.Visitors(),
+		save:     nothing,
+		close:    client.Close,
+	}, nil
+}
+
+func nothing() error { return nil }
