@@ -181,7 +181,7 @@ func (c *Client) setLabel(label *string, what, text string) error {
 }
 
 func checkName(what, name string) error {
-	if strings.ContainsFunc(name, func(r rune) bool { return r < '!' || r > '~' }) {
+	if strings.ContainsFunc(cString(name), func(r rune) bool { return r < '!' || r > '~' }) {
 		return errorf("%s cannot contain spaces, newlines or special characters.", what)
 	}
 	return nil

@@ -39,7 +39,7 @@ func pfAdd(c *Client, args []string) error {
 	if err != nil {
 		return err
 	}
-	raised := c.orNewSketch(args[1], found[0]).Add(c.engine.sparseMax, args[2:]...)
+	raised := c.orNewSketch(args[1], found[0]).Add(toInt(c.engine.sparseMax), args[2:]...)
 	if raised {
 		c.db.touch(args[1])
 	}
@@ -69,7 +69,7 @@ func pfMerge(c *Client, args []string) error {
 	if err != nil {
 		return err
 	}
-	c.orNewSketch(args[1], found[0]).Merge(c.engine.sparseMax, found[1:]...)
+	c.orNewSketch(args[1], found[0]).Merge(toInt(c.engine.sparseMax), found[1:]...)
 	c.db.touch(args[1])
 	c.out.OK()
 	return nil

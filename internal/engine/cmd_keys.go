@@ -138,9 +138,15 @@ const (
 	maxPages = 64 // each page looks at every name, so there must be few
 )
 
+// parseCursor refuses a plainly negative number, but otherwise follows C's
+// strtoull, which takes spaces and either sign.
 func parseCursor(s string) (uint64, error) {
-	cursor, err := strconv.ParseUint(cmp.Or(strings.TrimPrefix(strings.TrimLeft(s, " "), "+"), "0"), 10, 64)
-	if err != nil {
+	digits := strings.TrimLeft(s, " ")
+	if strings.HasPrefix(digits, "+") || strings.HasPrefix(digits, "-") {
+		digits = digits[1:]
+	}
+	cursor, err := strconv.ParseUint(digits, 10, 64)
+	if n, _ := parseInt(s); n < 0 || err != nil {
 		return 0, errorf("invalid cursor")
 	}
 	return cursor % scanEnd, nil
@@ -211,7 +217,9 @@ func flush(c *Client, args []string) error {
 			d.flush()
 		}
 	}
-	c.engine.invalidateAll()
+	if c.engine.invalidateAll(); !c.tx.open {
+		c.engine.sendInvalidations(nil) // this one, Redis sends ahead of the reply
+	}
 	c.out.OK()
 	return nil
 }

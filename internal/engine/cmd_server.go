@@ -68,7 +68,7 @@ const sparseMaxSetting = "hll-sparse-max-bytes"
 // settings returns the configuration. All but one setting are fixed.
 func (e *Engine) settings() map[string]string {
 	return map[string]string{
-		sparseMaxSetting:          strconv.Itoa(e.sparseMax),
+		sparseMaxSetting:          strconv.FormatInt(e.sparseMax, 10),
 		"appendonly":              "no",
 		"databases":               strconv.Itoa(numDatabases),
 		"maxmemory":               "0",
@@ -130,17 +130,20 @@ func configSet(c *Client, args []string) error {
 		if !ok {
 			return errorf(failed, sparseMaxSetting, "argument must be a memory value")
 		}
-		c.engine.sparseMax = toInt(size)
+		if size < 0 {
+			return errorf(failed, sparseMaxSetting, "argument must be between 0 and 9223372036854775807 inclusive")
+		}
+		c.engine.sparseMax = size
 	}
 	c.out.OK()
 	return nil
 }
 
-// parseMemory parses a size such as 3000 or 2kb.
+// parseMemory parses a size such as 3000 or 2kb. As in Redis, it may wrap.
 func parseMemory(s string) (int64, bool) {
 	units := map[string]int64{"": 1, "b": 1, "k": 1e3, "kb": 1 << 10, "m": 1e6, "mb": 1 << 20, "g": 1e9, "gb": 1 << 30}
 	suffix := strings.TrimLeft(s, "0123456789")
-	n, err := strconv.ParseInt("0"+strings.TrimSuffix(s, suffix), 10, 33)
+	n, err := strconv.ParseUint("0"+strings.TrimSuffix(s, suffix), 10, 64)
 	unit, ok := units[lower(suffix)]
-	return n * unit, ok && err == nil
+	return int64(n) * unit, ok && err == nil
 }

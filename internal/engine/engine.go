@@ -39,7 +39,7 @@ type Engine struct {
 
 	faults    []*fault
 	polygons  bool
-	sparseMax int // hll-sparse-max-bytes
+	sparseMax int64 // hll-sparse-max-bytes
 }
 
 // New returns an empty Engine.

@@ -1,0 +1,161 @@
+package redistest_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/footfall/footfall/internal/live"
+	"github.com/footfall/footfall/internal/race"
+	"github.com/footfall/footfall/internal/resp"
+	"github.com/footfall/footfall/redistest"
+)
+
+var (
+	commandsFlag = flag.Int("commands", 0, "how many commands TestDifferential sends (default 20,000, or 200,000 with CI=true)")
+	seedFlag     = flag.Uint64("seed", 1, "the seed of TestDifferential's first episode")
+)
+
+// A pair is one connection to the fake and its twin to Redis.
+type pair struct {
+	fake, redis *wire
+	inMulti     bool
+	queued      []string // the names of the commands
+}
+
+func (p *pair) do(args ...string) (got, want resp.Reply) {
+	p.redis.send(args...)
+	return p.fake.do(args...), p.redis.read()
+}
+
+// An episode is a run of commands from an empty server.
+type episode struct {
+	t       *testing.T
+	seed    uint64
+	loose   tally
+	history []string
+	over    bool // the two servers' contents have parted
+}
+
+func TestDifferential(t *testing.T) {
+	addr := live.Redis(t).Options().Addr
+	total := 20_000
+	if *commandsFlag > 0 {
+		total = *commandsFlag
+	} else if os.Getenv("CI") == "true" && !race.Enabled {
+		total = 200_000
+	}
+
+	srv, loose := redistest.Start(t), tally{}
+	var pairs []*pair // RESP2, RESP3, and one to inspect with
+	for _, protocol := range []string{"2", "3", "2"} {
+		p := &pair{fake: dialFake(t, srv), redis: dialTCP(t, addr)}
+		p.do("HELLO", protocol)
+		pairs = append(pairs, p)
+	}
+	sent, failures := 0, 0
+	for seed := *seedFlag; sent < total && failures < 12; seed++ {
+		for _, p := range pairs {
+			for _, reset := range []string{"DISCARD", "UNWATCH", "SELECT 0", "FLUSHALL", `CLIENT SETNAME ""`, "CONFIG SET hll-sparse-max-bytes 3000"} {
+				p.do(split(reset)...)
+			}
+			p.inMulti, p.queued = false, nil
+		}
+		e, g := &episode{t: t, seed: seed, loose: loose}, newGenerator(seed)
+		for ; len(e.history) < 1000 && !e.over; sent++ {
+			e.step(pick(g, pairs[:2]), g)
+		}
+		e.compareContents(pairs[2])
+		if e.history == nil {
+			failures++
+		}
+	}
+	t.Logf("%d commands; loosenesses used: %v", sent, loose)
+	if loose["searchMiss"] > sent/1000 {
+		t.Errorf("the fake found more than Redis in %d searches, too many to be Redis's misses", loose["searchMiss"])
+	}
+}
+
+func (e *episode) fail(args []string, got, want resp.Reply) {
+	var recent []string
+	for _, line := range e.history {
+		if slices.ContainsFunc(args[1:], func(arg string) bool { return slices.Contains(pools["$key"], arg) && strings.Contains(line, " "+arg) }) {
+			recent = append(recent, line)
+		}
+	}
+	e.t.Errorf("seed %d: %.300s\n got %.900v\nwant %.900v\nafter:\n%s", e.seed, join(args), got, want, strings.Join(recent[max(len(recent)-8, 0):], "\n"))
+	e.over, e.history = true, nil
+}
+
+func (e *episode) step(p *pair, g *generator) {
+	args := g.command()
+	// A search is judged with the help of other commands, which MULTI would queue.
+	for p.inMulti && isSearch(args) {
+		args = g.command()
+	}
+	if p.inMulti && g.IntN(5) == 0 {
+		args = []string{"EXEC"}
+	}
+	e.history = append(e.history, fmt.Sprintf("  %.150s", join(args)))
+	if isSearch(args) {
+		e.search(p, args)
+		return
+	}
+
+	name := strings.ToUpper(args[0])
+	got, want := p.do(args...)
+	if name == "EXEC" && want.IsAggregate() && len(got.Items) == len(p.queued) {
+		for i := 0; i < len(p.queued) && !e.over; i++ {
+			e.compare(split(p.queued[i]), got.Items[i], want.Items[i])
+		}
+	} else {
+		e.compare(args, got, want)
+	}
+	switch {
+	case want.Kind == '+' && want.Text == "QUEUED":
+		p.queued = append(p.queued, join(args))
+	case name == "MULTI" && want.Kind == '+':
+		p.inMulti = true
+	case name == "EXEC", name == "DISCARD" && want.Kind == '+':
+		p.inMulti, p.queued = false, nil
+	}
+}
+
+func (e *episode) compare(args []string, got, want resp.Reply) {
+	switch {
+	case e.loose.same(strings.ToUpper(args[0]), "", got, want):
+	case corruptSketch(got):
+		e.loose["corruptSketch"]++
+		e.over = true
+	default:
+		e.fail(args, got, want)
+	}
+}
+
+// corruptSketch reports whether the fake refused a sketch that another command
+// had scribbled on. Redis may not notice, and write to it.
+func corruptSketch(got resp.Reply) bool {
+	return got.Kind == '-' && strings.HasPrefix(got.Text, "INVALIDOBJ")
+}
+
+func (e *episode) compareContents(p *pair) {
+	check := func(args ...string) resp.Reply {
+		got, want := p.do(args...)
+		if !e.over {
+			e.compare(args, got, want)
+		}
+		return want
+	}
+	for _, db := range []string{"0", "1"} {
+		check("SELECT", db)
+		for _, key := range check("KEYS", "*").Items {
+			check("PEXPIRETIME", key.Text)
+			check("GET", key.Text)
+			check("ZRANGE", key.Text, "0", "-1", "WITHSCORES")
+			check("XINFO", "STREAM", key.Text, "FULL", "COUNT", "0")
+		}
+	}
+}
