@@ -3,7 +3,6 @@ package redistest_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -53,7 +52,8 @@ func ExampleServer_Fail() {
 
 	restore, err := srv.Fail("OOM command not allowed", "PFADD")
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	fmt.Println(rdb.PFAdd(context.Background(), "visitors", "ann").Result())
 	restore()

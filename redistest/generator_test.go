@@ -90,7 +90,7 @@ func (g *generator) command() []string {
 func (g *generator) expand(rule []string) (args []string) {
 	for len(rule) > 0 {
 		token := rule[0]
-		if !strings.Contains("([{", token) {
+		if !isOneOf(token, "([{") {
 			args, rule = append(args, g.word(token)), rule[1:]
 			continue
 		}
@@ -103,16 +103,18 @@ func (g *generator) expand(rule []string) (args []string) {
 	return args
 }
 
+func isOneOf(token, marks string) bool { return len(token) == 1 && strings.Contains(marks, token) }
+
 // alternatives splits the bracket that rule starts with.
 func alternatives(rule []string) (choices [][]string, rest []string) {
 	depth, start := 0, 1
 	for i, token := range rule {
-		if depth == 1 && strings.Contains("|)]}", token) {
+		if depth == 1 && isOneOf(token, "|)]}") {
 			choices, start = append(choices, rule[start:i]), i+1
 		}
-		if strings.Contains("([{", token) {
+		if isOneOf(token, "([{") {
 			depth++
-		} else if strings.Contains(")]}", token) {
+		} else if isOneOf(token, ")]}") {
 			if depth--; depth == 0 {
 				return choices, rule[i+1:]
 			}
