@@ -40,9 +40,9 @@ func onWrite(inspect func(request []byte) (reply bool), replied func()) connWrap
 
 type faultyConn struct {
 	net.Conn
-	inspect        func([]byte) bool
-	replied        func()
-	doomed, inExec bool
+	inspect                func([]byte) bool
+	replied                func()
+	inExec, doomed, broken bool
 }
 
 func (c *faultyConn) Write(p []byte) (int, error) {
@@ -52,10 +52,13 @@ func (c *faultyConn) Write(p []byte) (int, error) {
 }
 
 func (c *faultyConn) Read(p []byte) (int, error) {
+	if c.broken {
+		return 0, io.EOF
+	}
 	n, err := c.Conn.Read(p)
 	// A transaction has run only once EXEC's array begins.
 	ran := !c.inExec || bytes.Contains(p[:n], []byte("*"))
-	if c.doomed && ran {
+	if c.broken = c.doomed && ran; c.broken {
 		return 0, io.EOF
 	}
 	if c.inExec && ran && c.replied != nil {
@@ -65,7 +68,7 @@ func (c *faultyConn) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// calls returns a call of each kind. They all involve the key "k".
+// calls makes a call of each kind, and returns their errors.
 func calls(ctx context.Context, db *DB) map[string]error {
 	j, key, from := jobsOn(db, civil.Clock{}, 0), db.keys.Prefix+"k", day.AddDays(-3)
 	sketches := new(uv.MemoryStore)

@@ -26,6 +26,7 @@ type mirror struct {
 	plan    *spatial.Plan
 	keys    []string
 	indexes []*geo.Index // one for each key
+	copied  int          // entries read so far
 	unread  []region
 	located map[string]bool // members looked up in every key; nil if there is no need
 }
@@ -88,6 +89,7 @@ func openCursor(c geo.Cursor) spatial.Cursor {
 // add copies entries of a key. A member stays where it was first seen, so one
 // that moves cannot be returned twice.
 func (m *mirror) add(key int, entries []entry) error {
+	m.copied += len(entries)
 	for _, e := range entries {
 		p, err := e.point(m.keys[key])
 		if err == nil && !m.located[e.member] {
@@ -126,26 +128,30 @@ func (m *mirror) guess(ctx context.Context) error {
 // page of it, with no filter.
 func (m *mirror) search(ctx context.Context, q geo.Query) ([]geo.Hit, error) {
 	const regionsPerKey = 24 // in one round trip; more would read what the best ones rule out
+	size := pageSize(q.Limit)
+	atOnce := min(regionsPerKey*len(m.keys), batchEntries/size)
 	for {
-		var hits []geo.Hit
-		horizon := entry{score: math.Inf(1)}
-		if q.Limit > 0 || len(m.unread) == 0 {
-			var err error
-			if hits, err = m.searchCopied(ctx, q); err != nil {
-				return nil, err
-			}
-			if q.Limit > 0 && len(hits) == q.Limit {
-				last := hits[len(hits)-1]
-				horizon = entry{m.plan.Rank(float64(last.Distance)), last.Member}
-			}
+		hits, err := m.searchCopied(ctx, q)
+		if err != nil {
+			return nil, err
 		}
-		size := pageSize(q.Limit)
-		due := m.takeDue(horizon, min(regionsPerKey*len(m.keys), batchEntries/size))
+		horizon := entry{score: math.Inf(1)}
+		if q.Limit > 0 && len(hits) == q.Limit {
+			last := hits[len(hits)-1]
+			horizon = entry{m.plan.Rank(float64(last.Distance)), last.Member}
+		}
+		due := m.takeDue(horizon, atOnce)
 		if len(due) == 0 {
 			return hits, ctx.Err()
 		}
-		if err := m.read(ctx, due, size); err != nil {
-			return nil, err
+		// Read enough to repay the next search, or a large limit would cost its square.
+		for start := m.copied; len(due) > 0; due = m.takeDue(horizon, atOnce) {
+			if err := m.read(ctx, due, size); err != nil {
+				return nil, err
+			}
+			if q.Limit > 0 && m.copied-start >= q.Limit/2 {
+				break
+			}
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -55,7 +54,7 @@ func checkPlainValues(t *testing.T, b backend) {
 func checkExpiry(t *testing.T, b backend) {
 	eachLayout(t, func(t *testing.T, layout func() Config) {
 		ctx, client := t.Context(), b.client(t)
-		db, clock := must(New(client, layout())), civil.Clock{Now: func() time.Time { return noon }}
+		db, clock := must(New(client, layout())), atNoon
 		keys := []string{db.keys.StreakKey("1", day.FirstOfMonth()), db.keys.AttendanceKey("7", day), db.keys.VisitorsKey("7", day), db.keys.TotalKey("7")}
 		for _, step := range []struct {
 			keepDays int
@@ -123,7 +122,7 @@ func checkLargeDays(t *testing.T, b backend) {
 
 func checkRoundTrips(t *testing.T, b backend) {
 	ctx, client := t.Context(), b.client(t)
-	j, s := jobsOn(must(New(client, tagged())), civil.Clock{Now: func() time.Time { return noon }}, 1000), spyOn(client)
+	j, s := jobsOn(must(New(client, tagged())), atNoon, 1000), spyOn(client)
 	for i := range 366 {
 		must(j.streaks.CheckIn(ctx, "1", day.AddDays(-i)))
 	}
@@ -145,7 +144,7 @@ func checkWrongTypes(t *testing.T, b backend) {
 	eachLayout(t, func(t *testing.T, layout func() Config) {
 		ctx, client := t.Context(), b.client(t)
 		db := must(New(client, layout()))
-		j := jobsOn(db, civil.Clock{Now: func() time.Time { return noon }}, 100)
+		j := jobsOn(db, atNoon, 100)
 		set, text := db.keys.StreakKey("1", day.FirstOfMonth()), db.keys.VisitorsKey("7", day)
 		for _, key := range []string{set, db.keys.AttendanceKey("7", day)} {
 			must(client.ZAdd(ctx, key, redis.Z{Score: 0.5, Member: "half"}).Result())

@@ -17,11 +17,13 @@ import (
 	"github.com/footfall/footfall/internal/live"
 	"github.com/footfall/footfall/internal/redisproc"
 	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/redistest"
 	"github.com/footfall/footfall/streak"
 )
 
 // The suite runs on whichever version of each server is on PATH.
 
+func TestFake(t *testing.T)         { suite(t, func() backend { return fake(t) }) }
 func TestRedis(t *testing.T)        { suite(t, func() backend { return server(t, redisproc.Redis, 3) }) }
 func TestValkey(t *testing.T)       { suite(t, func() backend { return server(t, redisproc.Valkey, 2) }) }
 func TestRedisCluster(t *testing.T) { suite(t, func() backend { return cluster(t, redisproc.Redis) }) }
@@ -63,6 +65,13 @@ type backend func(wrap connWrapper) redis.UniversalClient
 
 // patience is a timeout that a busy machine does not reach.
 const patience = time.Minute
+
+func fake(t testing.TB) backend {
+	srv := redistest.Start(t)
+	return func(wrap connWrapper) redis.UniversalClient {
+		return redis.NewClient(&redis.Options{Dialer: wrap.around(srv.Dial), ReadTimeout: patience})
+	}
+}
 
 func server(t testing.TB, program string, protocol int) backend {
 	addr := live.Start(t, program).Addr
@@ -160,8 +169,9 @@ func jobsOn(db *DB, clock civil.Clock, keepDays int) jobs {
 }
 
 var (
-	day  = storetest.Date(2024, 1, 10)
-	noon = time.Date(2024, 1, 10, 12, 0, 0, 0, time.UTC)
+	day    = storetest.Date(2024, 1, 10)
+	noon   = time.Date(2024, 1, 10, 12, 0, 0, 0, time.UTC)
+	atNoon = civil.Clock{Now: func() time.Time { return noon }}
 )
 
 // visit makes each kind of write, for a user of the shop "7".

@@ -107,8 +107,11 @@ func explain(err error, cmds []redis.Cmder) error {
 			return wrongType(keyOf(cmd), e)
 		}
 	}
-	if redis.HasErrorPrefix(err, "EXECABORT") { // older clients drop the cause
+	switch {
+	case redis.HasErrorPrefix(err, "EXECABORT"): // older clients drop the cause
 		return fmt.Errorf("%w (the server may be full, a replica, moving this slot, or a cluster that needs a cluster client)", err)
+	case redis.HasErrorPrefix(err, "MOVED"):
+		return fmt.Errorf("%w (a cluster needs a cluster client, which follows a key that has moved)", err)
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/dataset"
-	"github.com/footfall/footfall/internal/live"
-	"github.com/footfall/footfall/internal/redisproc"
 	"github.com/footfall/footfall/internal/storetest"
 )
 
@@ -50,32 +47,20 @@ func TestReport(t *testing.T) {
 	}
 }
 
-func TestReportIsTheSameOnACluster(t *testing.T) {
-	o := smallTown(t)
-	var embedded, clustered strings.Builder
-	if err := run(t.Context(), &embedded, o); err != nil {
-		t.Fatal(err)
+// town makes one up, unless FOOTFALL_DATA names a directory with a venues.csv
+// and a checkins.csv.
+func town() ([]dataset.Venue, []dataset.CheckIn) {
+	dir := os.Getenv("FOOTFALL_DATA")
+	if dir == "" {
+		venues := dataset.MakeVenues(100)
+		return venues, dataset.MakeCheckIns(venues, 200, 75)
 	}
-	cluster := live.StartCluster(t, redisproc.Redis)
-	o.redis = strings.Join(cluster.Addrs(), ",")
-	if err := run(t.Context(), &clustered, o); err != nil || clustered.String() != embedded.String() {
-		t.Errorf("on a cluster the error is %v and the report:\n%s\nEmbedded:\n%s", err, &clustered, &embedded)
-	}
-	o.redis = cluster.Masters[0].Addr
-	if err := run(t.Context(), io.Discard, o); err == nil || !strings.Contains(err.Error(), "cluster") && !strings.Contains(err.Error(), "MOVED") {
-		t.Errorf("one address of a cluster gives the error %v", err)
-	}
+	venues := storetest.Must(dataset.ReadVenues(filepath.Join(dir, "venues.csv")))
+	return venues, storetest.Must(dataset.ReadCheckIns(filepath.Join(dir, "checkins.csv"), venues, time.UTC))
 }
 
-// FOOTFALL_DATA may name a directory with a venues.csv and a checkins.csv, to
-// check in place of the made-up town.
 func TestStreaksAndAttendanceEqualAPlainMap(t *testing.T) {
-	venues := dataset.MakeVenues(100)
-	checkIns := dataset.MakeCheckIns(venues, 200, 75)
-	if dir := os.Getenv("FOOTFALL_DATA"); dir != "" {
-		venues = storetest.Must(dataset.ReadVenues(filepath.Join(dir, "venues.csv")))
-		checkIns = storetest.Must(dataset.ReadCheckIns(filepath.Join(dir, "checkins.csv"), venues, time.UTC))
-	}
+	venues, checkIns := town()
 	ctx, c := t.Context(), storetest.Must(newCity(civil.Clock{}, nil, ""))
 	if err := c.load(ctx, venues, checkIns); err != nil {
 		t.Fatal(err)

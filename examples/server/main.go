@@ -74,7 +74,7 @@ func run(ctx context.Context, l net.Listener, o options) error {
 	if err != nil {
 		return err
 	}
-	defer st.close() //nolint:errcheck // nothing is left to flush
+	defer st.close()
 	// Find out now, rather than at shutdown, if the file cannot be written.
 	if err := st.save(); err != nil {
 		return err

@@ -16,7 +16,8 @@ type stores struct {
 	streaks  streak.Store
 	visitors uv.Store
 
-	save, close func() error
+	save  func() error
+	close func()
 }
 
 func openStores(o options) (stores, error) {
@@ -33,7 +34,7 @@ func inMemory(path string) (stores, error) {
 		streaks:  st.Streaks,
 		visitors: st.Visitors,
 		save:     func() error { return st.save(path) },
-		close:    nothing,
+		close:    func() {},
 	}, err
 }
 
@@ -47,9 +48,7 @@ func inRedis(addrs []string) (stores, error) {
 		shops:    db.Index("server:shops"),
 		streaks:  db.Streaks(),
 		visitors: db.Visitors(),
-		save:     nothing,
-		close:    client.Close,
+		save:     func() error { return nil },
+		close:    func() { _ = client.Close() },
 	}, nil
 }
-
-func nothing() error { return nil }
