@@ -68,8 +68,7 @@ func (t Threshold) with(p Policy) (streamcore.Trim, error) {
 }
 
 // Trim removes the oldest entries down to t, and returns how many. With [Acked]
-// it passes over those that a group still needs, and looks at each pending one
-// on its way. It is XTRIM, always exact.
+// it passes over those that a group still needs. It is XTRIM, always exact.
 func (s *Stream) Trim(t Threshold, p Policy) (removed int, err error) {
 	trim, err := t.with(p)
 	if err != nil {

@@ -117,25 +117,24 @@ type Trim struct {
 
 	// Redis stops after the node in which it expects to reach MaxLen, even if
 	// Acked held entries back and later nodes have some to spare. Thorough goes
-	// on, so that the result does not depend on where nodes end.
+	// on, so that the result does not depend on where nodes end. It is not for
+	// use with Approx.
 	Thorough bool
 }
 
 // Trim is XTRIM. It returns how many entries it removed.
 func (s *Stream) Trim(t Trim) int {
 	before := s.length
-	// surplus reports whether the threshold calls for removing a run of entries
-	// that ends at last.
-	surplus := func(entries uint8, last ID) bool {
-		return t.Strategy == ByMaxLen && int64(s.length-int(entries)) >= t.MaxLen ||
-			t.Strategy == ByMinID && last.Less(t.MinID)
+	if t.Policy == Acked && t.Thorough {
+		s.trimAcked(t)
+		return before - s.length
 	}
 	for c := s.head; c.node != nil; c = s.nodeAfter(c.node) {
 		n := c.node
 		if t.Limit > 0 && int64(before-s.length+int(n.live)) > t.Limit {
 			break
 		}
-		whole := surplus(n.live, n.last)
+		whole := s.surplus(t, n.live, n.last)
 		if t.Policy == KeepRef {
 			if whole {
 				s.drop(n)
@@ -146,7 +145,7 @@ func (s *Stream) Trim(t Trim) int {
 			}
 		}
 		for more := true; more; more = c.advance() {
-			if !surplus(1, c.id) {
+			if !s.surplus(t, 1, c.id) {
 				return before - s.length
 			}
 			if s.release(c.id, t.Policy) {
@@ -160,6 +159,12 @@ func (s *Stream) Trim(t Trim) int {
 		}
 	}
 	return before - s.length
+}
+
+// surplus reports whether t calls for removing a run of entries that ends at last.
+func (s *Stream) surplus(t Trim, entries uint8, last ID) bool {
+	return t.Strategy == ByMaxLen && int64(s.length-int(entries)) >= t.MaxLen ||
+		t.Strategy == ByMinID && last.Less(t.MinID)
 }
 
 // unread reports whether some group has yet to reach id.

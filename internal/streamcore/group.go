@@ -68,6 +68,7 @@ func (s *Stream) DestroyGroup(name string) bool {
 	i, ok := s.groupIndex(name)
 	if ok {
 		s.groups = slices.Delete(s.groups, i, i+1)
+		s.sweep = sweep{}
 	}
 	return ok
 }
@@ -128,6 +129,7 @@ func (g *Group) DeleteConsumer(name string) int {
 	}
 	for id := range c.pending.ascend(ID{}) {
 		g.pending.delete(id)
+		g.stream.sweep.free(id)
 	}
 	delete(g.consumers, name)
 	return c.pending.len
@@ -150,6 +152,7 @@ func (g *Group) Ack(id ID) bool {
 	d, ok := g.pending.delete(id)
 	if ok {
 		d.owner.pending.delete(id)
+		g.stream.sweep.free(id)
 	}
 	return ok
 }

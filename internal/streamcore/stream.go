@@ -28,6 +28,7 @@ type Stream struct {
 	last, maxDeleted ID
 	added            int64
 	groups           []*Group // by name
+	sweep            sweep
 }
 
 // An Entry is what a read returns.
@@ -233,6 +234,9 @@ func (s *Stream) CheckSetID(o SetID) error {
 
 // SetID is XSETID, with arguments that pass [Stream.CheckSetID].
 func (s *Stream) SetID(o SetID) {
+	if o.Last.Less(s.sweep.passed) { // new entries could land behind it
+		s.sweep = sweep{}
+	}
 	s.last = o.Last
 	if o.EntriesAdded != Unknown {
 		s.added = o.EntriesAdded
