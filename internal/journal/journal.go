@@ -3,6 +3,10 @@
 //
 // The base is only ever written to a new file that is then renamed into place,
 // so a crash can tear nothing but the last record.
+//
+// The usual libraries do not fit. tidwall/wal has no checksums and no lock, and
+// refuses a log whose last record is torn; bbolt syncs twice for each commit,
+// risks the whole file if told to sync less often, and never shrinks it.
 package journal
 
 import (
@@ -38,6 +42,10 @@ type Journal struct {
 	baseSize  int64
 	size      int64
 	buf       []byte
+
+	// The system reports a lost page to one sync alone, so a sync that overlapped
+	// the timer's could miss it. Take syncing before mu.
+	syncing sync.Mutex
 
 	mu     sync.Mutex // shares what follows with the timer
 	file   file
@@ -168,6 +176,8 @@ func (j *Journal) distrust(err error) error {
 
 // syncLate runs on the timer. It does not hold up Append while the disk works.
 func (j *Journal) syncLate() {
+	j.syncing.Lock()
+	defer j.syncing.Unlock()
 	j.mu.Lock()
 	f := j.file
 	j.timer = nil
@@ -179,15 +189,27 @@ func (j *Journal) syncLate() {
 
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if f == j.file { // otherwise Rewrite or Close has seen to the records
-		_ = j.distrust(err)
-	}
+	_ = j.distrust(err) // for the next call to report
 }
 
 // Sync returns once every record is on the disk.
 func (j *Journal) Sync() error {
+	defer j.exclude()()
+	return j.sync()
+}
+
+// exclude waits for a sync by the timer to end, and keeps the timer out until
+// release is called.
+func (j *Journal) exclude() (release func()) {
+	j.syncing.Lock()
 	j.mu.Lock()
-	defer j.mu.Unlock()
+	return func() {
+		j.mu.Unlock()
+		j.syncing.Unlock()
+	}
+}
+
+func (j *Journal) sync() error {
 	if j.broken != nil {
 		return j.broken
 	}
@@ -197,8 +219,7 @@ func (j *Journal) Sync() error {
 // Rewrite replaces the file with one that holds only base. If it fails, either
 // the old file is still in use or the journal takes no more writes.
 func (j *Journal) Rewrite(base []byte) error {
-	j.mu.Lock()
-	defer j.mu.Unlock()
+	defer j.exclude()()
 	if j.broken != nil {
 		return j.broken
 	}
@@ -248,9 +269,8 @@ func syncDir(path string) error {
 
 // Close syncs the file, closes it and gives up the lock.
 func (j *Journal) Close() error {
-	err := j.Sync()
-	j.mu.Lock()
-	defer j.mu.Unlock()
+	defer j.exclude()()
+	err := j.sync()
 	if j.timer != nil {
 		j.timer.Stop()
 	}

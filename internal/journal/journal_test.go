@@ -240,6 +240,35 @@ func TestSyncPolicies(t *testing.T) {
 	})
 }
 
+// A slowFile fails its first sync, slowly. Like Linux, it reports that once.
+type slowFile struct {
+	file
+	failed  atomic.Bool
+	started chan struct{}
+}
+
+func (f *slowFile) Sync() error {
+	if f.failed.Swap(true) {
+		return nil
+	}
+	close(f.started)
+	time.Sleep(20 * time.Millisecond)
+	return errDisk
+}
+
+func TestTimersFailedSyncIsNotOvertaken(t *testing.T) {
+	for name, call := range map[string]func(*Journal) error{"Sync": (*Journal).Sync, "Close": (*Journal).Close} {
+		j, _ := open(t, filepath.Join(t.TempDir(), "j"), time.Nanosecond)
+		f := &slowFile{file: j.file, started: make(chan struct{})}
+		j.file = f
+		must(t, j.Append([]byte("x")))
+		<-f.started
+		if err := call(j); !errors.Is(err, errDisk) {
+			t.Errorf("%s: got error %v", name, err)
+		}
+	}
+}
+
 func TestLinkLeadsToTheSameFileAndLock(t *testing.T) {
 	dir := t.TempDir()
 	path, link := filepath.Join(dir, "j"), filepath.Join(dir, "link")
