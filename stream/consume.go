@@ -23,7 +23,9 @@ type Consumer struct {
 	// Start is where the group begins, if it has to be created.
 	Start Position
 
-	// Batch is how many new entries to take at once. Zero is 1.
+	// Batch is how many new entries to take at once. Zero is 1. Taking an entry
+	// counts as a delivery, even if the consumer stops before it gets to it, so
+	// with a MaxDeliveries of 1 entries are taken one at a time.
 	Batch int
 
 	// ClaimAfter is how long an entry may stay pending with any consumer before
@@ -75,6 +77,9 @@ func (g Group) Consume(ctx context.Context, c Consumer) error {
 		return err
 	}
 	c.Batch, c.ClaimAfter = cmp.Or(c.Batch, 1), cmp.Or(c.ClaimAfter, defaultClaimAfter)
+	if c.MaxDeliveries == 1 {
+		c.Batch = 1
+	}
 	if err := g.Create(c.Start); err != nil && !errors.Is(err, ErrGroupExists) {
 		return err
 	}
@@ -142,10 +147,12 @@ func (r runner) follow(ctx context.Context) error {
 	}
 }
 
+// deliver stops between entries if ctx ends. It always tries the first, which
+// may have just used its last delivery.
 func (r runner) deliver(ctx context.Context, batch []Delivery) error {
-	for _, d := range batch {
-		if err := ctx.Err(); err != nil {
-			return err
+	for i, d := range batch {
+		if i > 0 && ctx.Err() != nil {
+			return ctx.Err()
 		}
 		handle := r.Handle
 		if r.DeadLetter != nil && d.Count > int64(r.MaxDeliveries) {

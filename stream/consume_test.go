@@ -164,3 +164,39 @@ func TestEveryEntryIsAcknowledgedThoughConsumersDie(t *testing.T) {
 		wantEqual(t, []int{s.Len(), info.Pending, int(*info.Lag), int(deaths.Load())}, []int{total, 0, 0, consumers / 2})
 	})
 }
+
+func TestNoEntryIsDeadLetteredUntried(t *testing.T) {
+	// The first run stops at each point in turn where it reads the clock or
+	// calls Handle.
+	for most := 1; most <= 2; most++ {
+		for stopAt := 1; stopAt <= 10; stopAt++ {
+			synctest.Test(t, func(t *testing.T) {
+				ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+				defer cancel()
+				steps := -5 // for fill
+				step := func() {
+					if steps++; steps == stopAt {
+						cancel()
+					}
+				}
+				g := fill(New(Config{Now: func() time.Time { step(); return time.Now() }}), 5).Group("g")
+				tried := map[ID]bool{}
+				c := Consumer{
+					Name: "me", Batch: 3, MaxDeliveries: most,
+					Handle: func(_ context.Context, d Delivery) error {
+						step()
+						tried[d.ID] = true
+						return errHandler
+					},
+					DeadLetter: func(context.Context, Delivery) error { return nil },
+				}
+				err := g.Consume(ctx, c)
+				wantErr(t, err, ctx.Err())
+				consumeFor(t, time.Hour, g, c)
+				if len(tried) != 5 {
+					t.Errorf("MaxDeliveries %d, stopped at step %d: tried only %v", most, stopAt, tried)
+				}
+			})
+		}
+	}
+}
