@@ -19,7 +19,8 @@ type Stream struct {
 	mu      sync.RWMutex
 	core    *streamcore.Stream // nil until the first write
 	disk    *disk              // nil if in memory alone
-	changed chan struct{}      // closed to wake those who wait; nil if none has since
+	changed chan struct{}      // closed to wake those who wait; nil if none does
+	waiting int                // how many wait on changed
 	closed  bool
 }
 
@@ -88,7 +89,7 @@ func (s *Stream) unlock() {
 func (s *Stream) wake() {
 	if s.changed != nil {
 		close(s.changed)
-		s.changed = nil
+		s.changed, s.waiting = nil, 0
 	}
 }
 
@@ -109,14 +110,28 @@ func (s *Stream) await(ctx context.Context, try func(now int64) ([]streamcore.En
 			s.changed = make(chan struct{})
 		}
 		changed := s.changed
+		s.waiting++
 		s.unlock()
 
 		select {
 		case <-changed:
 		case <-ctx.Done():
+			s.giveUp(changed)
 		}
 	}
 	return nil, ctx.Err()
+}
+
+// giveUp ends a wait on changed. The last to leave drops the channel, which may
+// belong to a synctest bubble that the stream outlives.
+func (s *Stream) giveUp(changed chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.changed == changed {
+		if s.waiting--; s.waiting == 0 {
+			s.changed = nil
+		}
+	}
 }
 
 // Add appends an entry with an automatic ID. Fields are names and values,

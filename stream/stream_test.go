@@ -279,3 +279,30 @@ func TestAddAllocatesOnlyForNodes(t *testing.T) {
 		t.Errorf("1000 adds make %v allocations", perThousand)
 	}
 }
+
+// A channel made in a bubble is fatal to use outside it, and one made outside
+// stops the bubble's clock.
+func TestStreamOutlivesABubble(t *testing.T) {
+	s := new(Stream)
+	giveUp := func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+		defer cancel()
+		wantErr(t, errOf(s.ReadWait(ctx, s.LastID(), 0)), context.DeadlineExceeded)
+	}
+	synctest.Test(t, giveUp)
+	fill(s, 1)
+	giveUp(t)
+	synctest.Test(t, giveUp)
+	must(t, s.Close())
+}
+
+func TestWaitOutlastsOneThatGivesUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := new(Stream)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		go s.ReadWait(ctx, ID{}, 0) //nolint:errcheck // it times out
+		time.AfterFunc(time.Minute, func() { fill(s, 1) })
+		must(t, oneEntry(s.ReadWait(t.Context(), ID{}, 0)))
+	})
+}
