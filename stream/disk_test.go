@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -140,6 +141,41 @@ func TestFileFollowsLiveData(t *testing.T) {
 	write(10)
 	must(t, s.Close())
 	wantEqual(t, stateOf(open(t, path, Config{})), stateOf(s))
+}
+
+func TestFileShrinksWhereverTheBytesWere(t *testing.T) {
+	const n = 200
+	long := func(i int) string { return strconv.Itoa(i) + strings.Repeat(kilobyte, 5) }
+	for where, c := range map[string]struct{ grow, shrink func(s *Stream, i int) }{
+		"values": {
+			func(s *Stream, i int) { ok(s.Add("k", long(i))) },
+			func(s *Stream, _ int) { ok(s.Delete(s.Info().Last.ID)) },
+		},
+		"field names": {
+			func(s *Stream, i int) { ok(s.Add(long(i), "")) },
+			func(s *Stream, _ int) { ok(s.Delete(s.Info().Last.ID)) },
+		},
+		"group names": {
+			func(s *Stream, i int) { must(t, s.Group(long(i)).Create(Position{})) },
+			func(s *Stream, i int) { ok(s.Group(long(i)).Destroy()) },
+		},
+		"consumer names": {
+			func(s *Stream, i int) { ok(s.Group("g").CreateConsumer(long(i))) },
+			func(s *Stream, i int) { ok(s.Group("g").DeleteConsumer(long(i))) },
+		},
+	} {
+		s, path := openTemp(t, Config{SyncEvery: time.Hour})
+		must(t, fill(s, 5000).Group("g").Create(Position{}))
+		for i := range n {
+			c.grow(s, i)
+		}
+		for i := range n {
+			c.shrink(s, i)
+		}
+		if size, live := ok(os.Stat(path)).Size(), len(ok(s.MarshalBinary())); size > int64(4*live+compactFloor) {
+			t.Errorf("%s: a file of %d bytes holds a snapshot of %d", where, size, live)
+		}
+	}
 }
 
 func TestFailedCompactionLosesNothing(t *testing.T) {

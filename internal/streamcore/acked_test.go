@@ -64,6 +64,20 @@ func TestAckedTrimEqualsAFullScan(t *testing.T) {
 				}
 			}
 		}
+		wantNoWeightLeft(t, s.Clone())
+		wantNoWeightLeft(t, s)
+	}
+}
+
+// wantNoWeightLeft empties s, to show that its running totals have not drifted.
+func wantNoWeightLeft(t *testing.T, s *Stream) {
+	t.Helper()
+	s.Trim(Trim{Strategy: ByMaxLen})
+	for len(s.groups) > 0 {
+		s.DestroyGroup(s.groups[0].name)
+	}
+	if w := s.Weight(); w != 0 {
+		t.Fatalf("an empty stream weighs %d", w)
 	}
 }
 

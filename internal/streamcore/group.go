@@ -60,6 +60,7 @@ func (s *Stream) CreateGroup(name string, last ID, entriesRead int64) *Group {
 	g := &Group{stream: s, name: strings.Clone(name), consumers: map[string]*Consumer{}}
 	g.SetID(last, entriesRead)
 	s.groups = slices.Insert(s.groups, i, g)
+	s.groupWeight += nameWeight(name)
 	return g
 }
 
@@ -67,10 +68,19 @@ func (s *Stream) CreateGroup(name string, last ID, entriesRead int64) *Group {
 func (s *Stream) DestroyGroup(name string) bool {
 	i, ok := s.groupIndex(name)
 	if ok {
+		s.groupWeight -= s.groups[i].weight()
 		s.groups = slices.Delete(s.groups, i, i+1)
 		s.sweep = sweep{}
 	}
 	return ok
+}
+
+func (g *Group) weight() int64 {
+	w := nameWeight(g.name) + pendingWeight*int64(g.pending.len)
+	for name := range g.consumers {
+		w += nameWeight(name)
+	}
+	return w
 }
 
 // SetID is XGROUP SETID. EntriesRead may be Unknown.
@@ -115,6 +125,7 @@ func (g *Group) Touch(name string, now int64) *Consumer {
 	if c == nil {
 		c = &Consumer{Name: strings.Clone(name), Active: Unknown}
 		g.consumers[c.Name] = c
+		g.stream.groupWeight += nameWeight(name)
 	}
 	c.Seen = now
 	return c
@@ -132,6 +143,7 @@ func (g *Group) DeleteConsumer(name string) int {
 		g.stream.sweep.free(id)
 	}
 	delete(g.consumers, name)
+	g.stream.groupWeight -= nameWeight(name) + pendingWeight*int64(c.pending.len)
 	return c.pending.len
 }
 
@@ -143,6 +155,8 @@ func (g *Group) assign(id ID, d delivery) {
 	}
 	if existed {
 		old.owner.pending.delete(id)
+	} else {
+		g.stream.groupWeight += pendingWeight
 	}
 	d.owner.pending.put(id, struct{}{})
 }
@@ -152,6 +166,7 @@ func (g *Group) Ack(id ID) bool {
 	d, ok := g.pending.delete(id)
 	if ok {
 		d.owner.pending.delete(id)
+		g.stream.groupWeight -= pendingWeight
 		g.stream.sweep.free(id)
 	}
 	return ok
@@ -206,6 +221,7 @@ func (g *Group) ReadHistory(consumer string, after ID, count int, now int64) []E
 
 func (g *Group) clone(s *Stream) *Group {
 	c := &Group{stream: s, name: g.name, last: g.last, entriesRead: g.entriesRead, consumers: map[string]*Consumer{}}
+	s.groupWeight += nameWeight(g.name)
 	for name, old := range g.consumers {
 		c.Touch(name, old.Seen).Active = old.Active
 	}

@@ -21,7 +21,7 @@ type node struct {
 	names       []string // the first entry's; shared with the previous node if equal
 	first, last ID       // of the entries in data, deleted or not
 	dead        [2]uint64
-	liveBytes   int
+	liveBytes   int    // of live entries, and of names unless they were shared
 	redisSize   uint16 // stops at redisNodeSize
 	count, live uint8
 }

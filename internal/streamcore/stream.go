@@ -28,6 +28,7 @@ type Stream struct {
 	last, maxDeleted ID
 	added            int64
 	groups           []*Group // by name
+	groupWeight      int64    // their share of Weight
 	sweep            sweep
 }
 
@@ -99,6 +100,10 @@ func (s *Stream) startNode(id ID, fields []string) {
 	}
 	if !sameNames(n.names, fields) {
 		n.names = cloneNames(fields)
+		for _, name := range n.names {
+			n.liveBytes += len(name)
+		}
+		s.liveBytes += n.liveBytes
 	}
 	s.nodes.put(id, n)
 	s.tail, s.open = n, open
@@ -267,13 +272,10 @@ func (s *Stream) findHead() {
 	}
 }
 
-// Weight is roughly the size of the stream's snapshot. It takes constant time
-// for each group.
-func (s *Stream) Weight() int64 {
-	const perPending, perName = 10, 32
-	w := int64(s.liveBytes)
-	for _, g := range s.groups {
-		w += perPending*int64(g.pending.len) + perName*int64(1+len(g.consumers))
-	}
-	return w
-}
+// Weight is roughly the size of the stream's snapshot. It takes constant time.
+func (s *Stream) Weight() int64 { return int64(s.liveBytes) + s.groupWeight }
+
+const pendingWeight = 10
+
+// nameWeight is the weight of a group or a consumer with nothing in it.
+func nameWeight(name string) int64 { return 16 + int64(len(name)) }
