@@ -9,5 +9,6 @@
 // consumer: reading, acknowledging, taking over from consumers that died, and
 // setting aside entries that keep failing.
 //
-// Wherever a call takes a count of entries, zero or less means no limit.
+// Where a read takes a count of entries, zero or less means no limit.
+// [Group.AutoClaim] and [Group.Consume] always have one.
 package stream

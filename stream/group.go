@@ -8,8 +8,8 @@ import (
 )
 
 // A Group refers to one of a stream's consumer groups by name. The group need
-// not exist: until [Group.Create], its methods return [ErrNoGroup]. Consumers
-// come into being when they first read or claim.
+// not exist: until [Group.Create], the methods that need it return [ErrNoGroup].
+// Consumers come into being when they first read or claim.
 type Group struct {
 	s    *Stream
 	name string
