@@ -28,7 +28,8 @@ type pair struct {
 
 func (p *pair) do(args ...string) (got, want resp.Reply) {
 	p.redis.send(args...)
-	return p.fake.do(args...), p.redis.read()
+	p.fake.send(args...)
+	return p.fake.answer(), p.redis.answer()
 }
 
 // An episode is a run of commands from an empty server.
@@ -65,8 +66,18 @@ func TestDifferential(t *testing.T) {
 			p.inMulti, p.queued = false, nil
 		}
 		e, g := &episode{t: t, seed: seed, loose: loose}, newGenerator(seed)
+		if seed%8 == 0 {
+			for _, args := range g.enlarge() {
+				pairs[0].do(args...)
+			}
+		}
+		for _, reset := range []string{"OFF", "ON " + pick(g, []string{"BCAST", "BCAST NOLOOP", "NOLOOP", "", "", "OPTIN", "OPTOUT"})} {
+			pairs[1].do(split("CLIENT TRACKING " + reset)...)
+		}
+		pairs[1].fake.pushes, pairs[1].redis.pushes = nil, nil
 		for ; len(e.history) < 1000 && !e.over; sent++ {
 			e.step(pick(g, pairs[:2]), g)
+			e.compareInvalidations(pairs[1])
 		}
 		e.compareContents(pairs[2])
 		if e.history == nil {
@@ -93,7 +104,8 @@ func (e *episode) fail(args []string, got, want resp.Reply) {
 func (e *episode) step(p *pair, g *generator) {
 	args := g.command()
 	// A search is judged with the help of other commands, which MULTI would queue.
-	for p.inMulti && isSearch(args) {
+	// A large set is scanned in pages, which Redis leaves undefined.
+	for p.inMulti && isSearch(args) || g.large && strings.EqualFold(args[0], "ZSCAN") {
 		args = g.command()
 	}
 	if p.inMulti && g.IntN(5) == 0 {
@@ -139,6 +151,18 @@ func (e *episode) compare(args []string, got, want resp.Reply) {
 // had scribbled on. Redis may not notice, and write to it.
 func corruptSketch(got resp.Reply) bool {
 	return got.Kind == '-' && strings.HasPrefix(got.Text, "INVALIDOBJ")
+}
+
+// compareInvalidations checks the keys that p has been told of since the last call.
+func (e *episode) compareInvalidations(p *pair) {
+	if e.over || p.inMulti {
+		return
+	}
+	p.do("CLIENT", "ID") // unlike PING, it does not use up a CLIENT CACHING
+	if got, want := p.fake.invalidated(), p.redis.invalidated(); !slices.Equal(got, want) {
+		e.t.Errorf("seed %d: invalidated %q, want %q, after:\n%s", e.seed, got, want, strings.Join(e.history[max(len(e.history)-8, 0):], "\n"))
+		e.over, e.history = true, nil
+	}
 }
 
 func (e *episode) compareContents(p *pair) {

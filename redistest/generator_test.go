@@ -16,6 +16,9 @@ import (
 //go:embed testdata/grammar.txt
 var grammar string
 
+//go:embed testdata/grammar-large.txt
+var largeGrammar string
+
 var keysByKind = map[string][]string{
 	"$str": {"s1", "s2"}, "$bits": {"b1", "b2", "b3"}, "$hll": {"h1", "h2"},
 	"$zset": {"z1", "z2"}, "$geo": {"g1", "g1", "g2"}, "$stream": {"x1", "x1", "x2"},
@@ -49,6 +52,7 @@ var junk = split(`"" x 0 1 -1 +1 01 -0 " 1" "1 " 1.5 1e400 1e-400 nan inf -inf 1
 type generator struct {
 	*rand.Rand
 	rules [][]string
+	large bool
 	place geo.Point
 	ms    int // rises slowly, so that stream IDs mostly go forward and often meet
 }
@@ -56,6 +60,11 @@ type generator struct {
 func newGenerator(seed uint64) *generator {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 	g.place = pick(g, []geo.Point{{Lon: 121.47, Lat: 31.23}, {}, {Lon: 179.99, Lat: -17}, {Lon: 25, Lat: 70}, {Lon: -63, Lat: -83}})
+	g.learn(grammar)
+	return g
+}
+
+func (g *generator) learn(grammar string) {
 	for line := range strings.Lines(grammar) {
 		rule, weight := strings.Fields(line), 1
 		if len(rule) == 0 || rule[0] == "#" {
@@ -66,7 +75,27 @@ func newGenerator(seed uint64) *generator {
 		}
 		g.rules = append(g.rules, slices.Repeat([][]string{rule}, weight)...)
 	}
-	return g
+}
+
+// enlarge returns commands that fill keys past the sizes at which Redis changes
+// its encodings, and makes g draw commands to suit them.
+func (g *generator) enlarge() (fill [][]string) {
+	g.large = true
+	g.learn(largeGrammar)
+	add := func(n int, rule string) {
+		for range n {
+			fill = append(fill, g.expand(strings.Fields(rule)))
+		}
+	}
+	add(150, "ZADD $zset { $rank $many }")
+	add(80, "ZADD lex { 0 $many }")
+	add(200, "GEOADD $geo { $lon $lat $many }")
+	add(30, "SETBIT $bits $far 1")
+	add(20, "PFADD $hll { { { { { { $element } } } } } }")
+	add(700, "XADD $stream $newid "+pick(g, []string{"f $wide", "f $long", "{ $member ( $text | $wide | $long ) }"}))
+	add(4, "XGROUP CREATE $stream $group 0")
+	add(6, "XREADGROUP GROUP $group $consumer COUNT 40 STREAMS $stream >")
+	return fill
 }
 
 func pick[T any](g *generator, items []T) T { return items[g.IntN(len(items))] }
@@ -142,6 +171,16 @@ func (g *generator) word(token string) string {
 		return pick(g, []string{"", "#"}) + strconv.Itoa(g.IntN(20))
 	case "$element":
 		return strconv.Itoa(g.IntN(5000))
+	case "$many":
+		return "m" + strconv.Itoa(g.IntN(400))
+	case "$rank":
+		return strconv.Itoa(g.IntN(500) - 50)
+	case "$far":
+		return strconv.Itoa(g.IntN(3)<<16 + g.IntN(pick(g, []int{8, 5000})))
+	case "$long":
+		return strings.Repeat("v", pick(g, []int{5, 5, 5, 20, 63, 64, 126, 300, g.IntN(5000)}))
+	case "$old":
+		return fmt.Sprint(g.IntN(g.ms+1), pick(g, []string{"", "-0", "-1"}))
 	case "$lon":
 		return fmt.Sprintf("%.6f", math.Remainder(g.place.Lon+spread*(2*g.Float64()-1), 360))
 	case "$lat":

@@ -118,14 +118,14 @@ func (s *Server) spawn(set *map[io.Closer]bool, c io.Closer, job func()) error {
 
 // converse answers commands until the connection ends.
 func (s *Server) converse(conn *memconn.Conn) {
-	client := s.engine().Connect(conn)
+	client := s.engine().Connect(conn, conn.Ended())
 	defer client.Close()
 	for r := resp.NewReader(conn); ; {
 		args, err := r.Command()
 		if fault, ok := errors.AsType[resp.ProtocolError](err); ok {
 			client.Refuse(fault)
 		}
-		if err != nil || !client.Run(args, conn.Ended()) {
+		if err != nil || !client.Run(args) {
 			return
 		}
 	}

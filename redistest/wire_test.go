@@ -2,6 +2,7 @@ package redistest_test
 
 import (
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,7 +16,8 @@ import (
 type wire struct {
 	t testing.TB
 	net.Conn
-	in *resp.Reader
+	in     *resp.Reader
+	pushes []resp.Reply // those that answer has passed over
 }
 
 func newWire(t testing.TB, conn net.Conn, err error) *wire {
@@ -24,7 +26,7 @@ func newWire(t testing.TB, conn net.Conn, err error) *wire {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { conn.Close() })
-	return &wire{t, conn, resp.NewReader(conn)}
+	return &wire{t: t, Conn: conn, in: resp.NewReader(conn)}
 }
 
 func dialFake(t testing.TB, srv *redistest.Server) *wire {
@@ -58,6 +60,26 @@ func (w *wire) read() resp.Reply {
 		w.t.Fatal(err)
 	}
 	return reply
+}
+
+// answer reads the next reply that is not a push.
+func (w *wire) answer() resp.Reply {
+	w.t.Helper()
+	reply := w.read()
+	for ; reply.Kind == '>'; reply = w.read() {
+		w.pushes = append(w.pushes, reply)
+	}
+	return reply
+}
+
+// invalidated takes the keys that the pushes name.
+func (w *wire) invalidated() (keys []string) {
+	for _, push := range w.pushes {
+		keys = append(keys, sorted(push.Items[1])...)
+	}
+	w.pushes = nil
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 func (w *wire) do(args ...string) resp.Reply {

@@ -18,6 +18,7 @@ type Client struct {
 
 	out  resp.Writer
 	sink io.Writer
+	gone <-chan struct{}
 
 	name, libName, libVersion string
 
@@ -28,9 +29,10 @@ type Client struct {
 }
 
 // Connect returns a new client, whose replies and pushes go to sink. Writes to
-// sink happen with the engine locked, so they must not block.
-func (e *Engine) Connect(sink io.Writer) *Client {
-	c := &Client{engine: e, db: &e.dbs[0], sink: sink}
+// sink happen with the engine locked, so they must not block. Closing gone ends
+// the wait of a command that is blocked.
+func (e *Engine) Connect(sink io.Writer, gone <-chan struct{}) *Client {
+	c := &Client{engine: e, db: &e.dbs[0], sink: sink, gone: gone}
 	e.step(func() {
 		e.lastID++
 		c.id, e.clients[e.lastID] = e.lastID, c
@@ -40,10 +42,10 @@ func (e *Engine) Connect(sink io.Writer) *Client {
 
 // Do runs one command on a connection of its own, and writes the reply to sink.
 func (e *Engine) Do(sink io.Writer, args []string) {
-	c := e.Connect(sink)
+	c := e.Connect(sink, nil)
 	defer c.Close()
 	c.direct = true
-	c.Run(args, nil)
+	c.Run(args)
 }
 
 // Close forgets c.
@@ -57,8 +59,8 @@ func (c *Client) Close() {
 }
 
 // Run runs a command and writes its reply. If the command blocks, Run waits for
-// that reply or for gone to be closed. It reports whether to go on.
-func (c *Client) Run(args []string, gone <-chan struct{}) (more bool) {
+// that reply or for the client to go. It reports whether to go on.
+func (c *Client) Run(args []string) (more bool) {
 	var waiting *blockedCall
 	c.engine.step(func() {
 		c.engine.current = c
@@ -72,11 +74,20 @@ func (c *Client) Run(args []string, gone <-chan struct{}) (more bool) {
 	if waiting != nil {
 		select {
 		case <-waiting.done:
-		case <-gone:
+		case <-c.gone:
 			return false
 		}
 	}
 	return !c.quit
+}
+
+func (c *Client) isGone() bool {
+	select {
+	case <-c.gone:
+		return true
+	default:
+		return false
+	}
 }
 
 // Refuse writes the error that ends a connection.
@@ -123,11 +134,10 @@ func (c *Client) dispatch(args []string) {
 }
 
 func (c *Client) call(cmd *command, args []string) {
-	c.cache.read = c.cache.read[:0]
 	if err := cmd.run(c, args); err != nil {
 		c.out.Error(err.Error())
 	}
-	if cmd.kind == read {
-		c.rememberReads()
+	if c.cache.on {
+		c.rememberReads(cmd.keysRead(args))
 	}
 }

@@ -18,9 +18,8 @@ var overflows = map[string]bitmap.Overflow{"wrap": bitmap.Wrap, "sat": bitmap.Sa
 
 // A fieldCall is one GET, SET or INCRBY.
 type fieldCall struct {
-	name  string
-	value int64
-	op    bitmap.FieldOp
+	name    string
+	op, get bitmap.FieldOp // get reads the same field
 }
 
 func (f fieldCall) writes() bool { return f.name != "get" }
@@ -42,24 +41,33 @@ func bitField(c *Client, args []string) error {
 		return err
 	}
 
-	ops := make([]bitmap.FieldOp, len(calls))
-	for i, call := range calls {
-		ops[i] = call.op
+	// Each write goes between two reads, to tell whether it changed anything.
+	ops := make([]bitmap.FieldOp, 0, 3*len(calls))
+	for _, call := range calls {
+		if call.writes() {
+			ops = append(ops, call.get, call.op, call.get)
+		} else {
+			ops = append(ops, call.op)
+		}
 	}
 	size := s.len()
 	results, err := s.asBitmap().Fields(ops...)
 	if err != nil {
 		return errorf("%v", err)
 	}
-	changed := s.len() > size
-	c.out.Array(len(results))
-	for i, r := range results {
-		if !r.OK {
-			c.out.Null()
-			continue
+	grew, changed := s.len() > size, false
+	c.out.Array(len(calls))
+	for _, call := range calls {
+		r, used := results[0], 1
+		if call.writes() {
+			r, used = results[1], 3
+			changed = changed || r.OK && (grew || results[0].Value != results[2].Value)
 		}
-		c.out.Int(r.Value)
-		changed = changed || calls[i].name == "incrby" && calls[i].value != 0 || calls[i].name == "set" && calls[i].value != r.Value
+		if results = results[used:]; r.OK {
+			c.out.Int(r.Value)
+		} else {
+			c.out.Null()
+		}
 	}
 	if changed {
 		c.db.touch(args[1])
@@ -84,19 +92,20 @@ func parseFieldCalls(opts options) (calls []fieldCall, err error) {
 			return nil, errSyntax
 		}
 		t, offset, err := parseField(opts.next(), opts.next())
+		var value int64
 		if err == nil && call.writes() {
-			call.value, err = parseInt(opts.next())
+			value, err = parseInt(opts.next())
 		}
 		if err != nil {
 			return nil, err
 		}
-		switch call.name {
+		switch call.get = bitmap.GetOp(t, offset); call.name {
 		case "get":
-			call.op = bitmap.GetOp(t, offset)
+			call.op = call.get
 		case "set":
-			call.op = bitmap.SetOp(t, offset, call.value, overflow)
+			call.op = bitmap.SetOp(t, offset, value, overflow)
 		default:
-			call.op = bitmap.IncrOp(t, offset, call.value, overflow)
+			call.op = bitmap.IncrOp(t, offset, value, overflow)
 		}
 		calls = append(calls, call)
 	}

@@ -5,7 +5,7 @@ import "github.com/footfall/footfall/internal/hyper"
 func init() {
 	register([]command{
 		{"pfadd", -2, other, pfAdd},
-		{"pfcount", -2, read, pfCount},
+		{"pfcount", -2, readAll, pfCount},
 		{"pfmerge", -2, other, pfMerge},
 	})
 }

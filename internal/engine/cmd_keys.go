@@ -13,7 +13,7 @@ func init() {
 	register([]command{
 		{"del", -2, other, del},
 		{"unlink", -2, other, del},
-		{"exists", -2, read, exists},
+		{"exists", -2, readAll, exists},
 		{"type", 2, read, typeOf},
 		{"rename", 3, other, rename},
 		{"renamenx", 3, other, renameNX},

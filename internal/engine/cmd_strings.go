@@ -12,7 +12,7 @@ func init() {
 		{"getdel", 2, other, getDel},
 		{"getex", -2, other, getEx},
 		{"getset", 3, other, getSet},
-		{"mget", -2, read, mget},
+		{"mget", -2, readAll, mget},
 		{"set", -3, other, set},
 		{"setnx", 3, other, mset},
 		{"setex", 4, other, inSeconds.setEx},

@@ -17,8 +17,7 @@ type cache struct {
 	on, broadcast, optIn, optOut, noLoop bool
 
 	prefixes []string
-	opted    bool     // CLIENT CACHING came just before this command or transaction
-	read     []string // the keys that the running command has looked up
+	opted    bool // CLIENT CACHING came just before this command or transaction
 }
 
 // tracking is who must hear when keys change. As in Redis, it goes by the names
@@ -130,13 +129,13 @@ func clientCaching(c *Client, args []string) error {
 	return nil
 }
 
-// rememberReads notes that c may have cached the keys that it just read.
-func (c *Client) rememberReads() {
-	if s := &c.cache; s.broadcast || s.optIn && !s.opted || s.optOut && s.opted {
+// rememberReads notes that c may have cached keys.
+func (c *Client) rememberReads(keys []string) {
+	if s := &c.cache; !s.on || s.broadcast || s.optIn && !s.opted || s.optOut && s.opted {
 		return
 	}
 	readers := c.engine.tracking.readers
-	for _, key := range c.cache.read {
+	for _, key := range keys {
 		if readers[key] == nil {
 			readers[key] = clientSet{}
 		}

@@ -14,18 +14,13 @@ type transaction struct {
 	open    bool
 	queue   []queued
 	refused bool // a command could not be queued
-	watched []watchedKey
+	watched []dbKey
 	spoiled bool // a watched key has changed
 }
 
 type queued struct {
 	cmd  *command
 	args []string
-}
-
-type watchedKey struct {
-	db  *db
-	key string
 }
 
 func multi(c *Client, _ []string) error {
@@ -80,7 +75,7 @@ func watch(c *Client, args []string) error {
 		}
 		if !c.db.watchers[key][c] {
 			c.db.watchers[key][c] = true
-			c.tx.watched = append(c.tx.watched, watchedKey{c.db, key})
+			c.tx.watched = append(c.tx.watched, dbKey{c.db, key})
 		}
 	}
 	c.out.OK()

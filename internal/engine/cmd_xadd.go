@@ -154,6 +154,7 @@ func xadd(c *Client, args []string) error {
 	s.Append(id, o.fields)
 	s.Trim(o.Trim)
 	c.db.touch(args[1])
+	c.db.signal(args[1])
 	c.replyID(id)
 	return nil
 }

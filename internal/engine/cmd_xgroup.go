@@ -107,8 +107,11 @@ func xgroupDestroy(c *Client, args []string) error {
 	if s == nil {
 		return err
 	}
-	c.out.Bool(s.DestroyGroup(args[3]))
-	c.engine.touched = true // for blocked readers; to WATCH, groups are not the key
+	destroyed := s.DestroyGroup(args[3])
+	if destroyed {
+		c.db.signal(args[2]) // but no touch: to WATCH, groups are not the key
+	}
+	c.out.Bool(destroyed)
 	return nil
 }
 

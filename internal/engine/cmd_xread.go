@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/footfall/footfall/internal/streamcore"
@@ -12,7 +13,7 @@ func init() {
 		{"xlen", 2, read, xlen},
 		{"xrange", -4, read, xrange},
 		{"xrevrange", -4, read, xrange},
-		{"xread", -4, read, xread},
+		{"xread", -4, readStreams, xread},
 		{"xreadgroup", -7, other, xread},
 	})
 }
@@ -70,12 +71,8 @@ type streamRead struct {
 	noAck           bool
 	count           int   // zero: no limit
 	timeout         int64 // milliseconds; negative: do not block
-	sources         []readSource
-}
-
-type readSource struct {
-	key   string
-	after streamcore.ID // for a group, MaxID asks for new entries
+	keys, ids       []string
+	after           []streamcore.ID // where the ids lead; for a group, MaxID asks for new entries
 }
 
 func xread(c *Client, args []string) error {
@@ -84,20 +81,35 @@ func xread(c *Client, args []string) error {
 	if err != nil {
 		return err
 	}
-	keys, ids := streams[:len(streams)/2], streams[len(streams)/2:]
-	for i, key := range keys {
-		after, err := r.parseStart(c, key, ids[i])
-		if err != nil {
-			return err
-		}
-		r.sources = append(r.sources, readSource{key, after})
+	r.keys, r.ids = streams[:len(streams)/2], streams[len(streams)/2:]
+	if err := r.locate(c); err != nil {
+		return err
 	}
 	switch {
 	case r.serve(c):
 	case r.timeout < 0:
 		c.out.NullArray()
 	default:
-		c.block(r.timeout, func() (bool, error) { return r.retry(c) })
+		r.keys, r.ids = slices.Clone(r.keys), slices.Clone(r.ids) // they outlive args
+		for i, id := range r.ids {
+			if cString(id) == "$" { // it is fixed now, whereas "+" is looked up again
+				r.ids[i] = r.after[i].String()
+			}
+		}
+		c.block(r.keys, r.timeout, func(key string) retryResult { return r.retry(c, key) })
+	}
+	return nil
+}
+
+// locate checks the keys, and finds where to start in each.
+func (r *streamRead) locate(c *Client) error {
+	r.after = r.after[:0]
+	for i, key := range r.keys {
+		after, err := r.parseStart(c, key, r.ids[i])
+		if err != nil {
+			return err
+		}
+		r.after = append(r.after, after)
 	}
 	return nil
 }
@@ -144,6 +156,21 @@ func (r *streamRead) parseOptions(c *Client, opts options) (streams []string, er
 	return streams, nil
 }
 
+// streamKeys returns the keys of an XREAD, whose options may have bad values.
+func streamKeys(opts options) []string {
+	for opts.more() {
+		switch name := opts.name(); {
+		case name == "streams" && len(opts)%2 == 0:
+			return opts[:len(opts)/2]
+		case (name == "count" || name == "block") && opts.more():
+			opts.next()
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
 func (c *Client) parseTimeout(s string) (int64, error) {
 	timeout, err := parseIntOr(s, "ERR timeout is not an integer or out of range")
 	switch {
@@ -157,10 +184,12 @@ func (c *Client) parseTimeout(s string) (int64, error) {
 
 // parseStart returns the ID after which to read the stream at key.
 func (r *streamRead) parseStart(c *Client, key, text string) (id streamcore.ID, err error) {
-	s, err := r.find(c, key)
+	s, err := c.stream(key)
 	switch {
 	case err != nil:
 		return id, err
+	case r.grouped && (s == nil || s.Group(r.group) == nil):
+		return id, errNoKeyOrGroup(key, r.group) + " in XREADGROUP with GROUP option"
 	case text == ">" && r.grouped:
 		return streamcore.MaxID, nil
 	case text == ">":
@@ -181,30 +210,21 @@ func (r *streamRead) parseStart(c *Client, key, text string) (id streamcore.ID, 
 	return id, nil
 }
 
-// find returns the stream at key. A group read needs it, and its group, to exist.
-func (r *streamRead) find(c *Client, key string) (*streamcore.Stream, error) {
-	s, err := c.stream(key)
-	if err == nil && r.grouped && (s == nil || s.Group(r.group) == nil) {
-		err = errNoKeyOrGroup(key, r.group) + " in XREADGROUP with GROUP option"
+// retry runs a blocked read again. Only a group read minds if the signalled key
+// has gone or changed type.
+func (r *streamRead) retry(c *Client, key string) retryResult {
+	if s, _ := c.stream(key); s == nil && !r.grouped {
+		return ignored
 	}
-	return s, err
-}
-
-// retry looks again on behalf of a blocked read. Only a group read minds if a
-// key has gone or changed type.
-func (r *streamRead) retry(c *Client) (answered bool, err error) {
-	ready := false
-	for _, source := range r.sources {
-		s, err := r.find(c, source.key)
-		if r.grouped {
-			if err != nil {
-				return false, err
-			}
-			source.after = s.Group(r.group).LastID()
-		}
-		ready = ready || s != nil && s.HasAfter(source.after)
+	if err := r.locate(c); err != nil {
+		c.out.Error(err.Error())
+	} else if !r.serve(c) {
+		return requeued
 	}
-	return ready && r.serve(c), nil
+	if !r.grouped {
+		c.rememberReads(r.keys)
+	}
+	return answered
 }
 
 // serve replies if there is anything to say, and reports whether there was.
@@ -214,20 +234,20 @@ func (r *streamRead) serve(c *Client) bool {
 		entries []streamcore.Entry
 	}
 	var results []result
-	for _, source := range r.sources {
+	for i, key := range r.keys {
 		var entries []streamcore.Entry
-		history := r.grouped && source.after != streamcore.MaxID
-		switch s, _ := c.stream(source.key); {
+		history := r.grouped && r.after[i] != streamcore.MaxID
+		switch s, _ := c.stream(key); {
 		case s == nil:
 		case history:
-			entries = s.Group(r.group).ReadHistory(r.consumer, source.after, r.count, c.engine.now)
+			entries = s.Group(r.group).ReadHistory(r.consumer, r.after[i], r.count, c.engine.now)
 		case r.grouped:
 			entries = s.Group(r.group).ReadNew(r.consumer, r.count, r.noAck, c.engine.now)
 		default:
-			entries = s.Read(source.after, r.count)
+			entries = s.Read(r.after[i], r.count)
 		}
 		if history || len(entries) > 0 {
-			results = append(results, result{source.key, entries})
+			results = append(results, result{key, entries})
 		}
 	}
 	if len(results) == 0 {

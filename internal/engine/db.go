@@ -26,9 +26,16 @@ type db struct {
 	watchers map[string]clientSet
 }
 
+// A dbKey is a key in one database.
+type dbKey struct {
+	db  *db
+	key string
+}
+
 // put makes key hold v until expires, whatever it held before.
 func (d *db) put(key string, v value, expires int64) {
 	d.keys[key] = &entry{value: v}
+	d.signal(key)
 	d.expire(key, expires)
 }
 
@@ -56,6 +63,7 @@ func (d *db) delete(key string) bool {
 	}
 	delete(d.keys, key)
 	d.expiries.Remove(key)
+	d.signal(key)
 	d.touch(key)
 	return true
 }
@@ -66,16 +74,21 @@ func (d *db) flush() {
 			d.spoilWatchers(key)
 		}
 	}
+	for _, b := range d.engine.blocked {
+		for _, key := range b.keys {
+			if d.keys[key] != nil {
+				d.signal(key)
+			}
+		}
+	}
 	d.keys, d.expiries = map[string]*entry{}, zset.Set{}
-	d.engine.touched = true
 }
 
-// touch tells whoever watches, caches or waits on key that it has changed. A
+// touch tells whoever watches or caches key that it has changed. A
 // command that changes a value in place must call it.
 func (d *db) touch(key string) {
 	d.spoilWatchers(key)
 	d.engine.invalidate(key)
-	d.engine.touched = true
 }
 
 func (d *db) spoilWatchers(key string) {
@@ -85,12 +98,7 @@ func (d *db) spoilWatchers(key string) {
 }
 
 // find returns the entry of key in c's database, or nil.
-func (c *Client) find(key string) *entry {
-	if c.cache.on {
-		c.cache.read = append(c.cache.read, key)
-	}
-	return c.db.keys[key]
-}
+func (c *Client) find(key string) *entry { return c.db.keys[key] }
 
 // lookup returns the V that key holds, or nil if there is no such key.
 func lookup[V value](c *Client, key string) (V, error) {

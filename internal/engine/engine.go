@@ -29,9 +29,9 @@ type Engine struct {
 	lastID  int64
 	current *Client // whose command is running, if anyone's
 
-	tracking tracking
-	blocked  []*blockedCall // oldest first
-	touched  bool           // a key has changed since the blocked calls last looked
+	tracking  tracking
+	blocked   []*blockedCall // oldest first
+	signalled []dbKey        // the keys that blocked calls must look at again
 
 	expiryTimer *time.Timer
 	timerDue    int64 // when expiryTimer is set for, or never

@@ -90,12 +90,13 @@ func (s *str) asSketch() (*hyper.Sketch, error) {
 	return s.sketch, nil
 }
 
-// ensureString returns the string at key, which it creates if need be.
+// ensureString returns the string at key, which it creates if need be. Whether
+// that counts as a change, to touch the key for, is up to the caller.
 func ensureString(c *Client, key string) (*str, error) {
 	s, err := lookup[*str](c, key)
 	if err == nil && s == nil {
 		s = new(str)
-		c.db.put(key, s, noExpiry)
+		c.db.keys[key] = &entry{s, noExpiry}
 	}
 	return s, err
 }

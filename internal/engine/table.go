@@ -22,9 +22,29 @@ type kind int
 
 const (
 	other   kind = iota
-	read         // it only reads keys, so a client may cache its reply
 	control      // it runs at once, even after MULTI
+
+	// These only read, so a client may cache the reply.
+	read        // its first argument is a key
+	readAll     // every argument is a key
+	readStreams // its keys follow STREAMS
 )
+
+// keysRead returns the keys on which a cached reply depends. That goes by where
+// they stand in args, even if the command failed before it looked at them.
+func (cmd *command) keysRead(args []string) []string {
+	args = args[1+strings.Count(cmd.name, "|"):]
+	switch cmd.kind {
+	case read:
+		return args[:1]
+	case readAll:
+		return args
+	case readStreams:
+		return streamKeys(args)
+	default:
+		return nil
+	}
+}
 
 var commands = map[string]*command{}
 
