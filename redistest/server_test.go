@@ -84,6 +84,7 @@ func TestBlockingReads(t *testing.T) {
 		b.block("XREAD BLOCK 0 STREAMS x y $ $")
 		writer.do(split("SET x text")...)
 		a.receive(`-"WRONGTYPE Operation against a key holding the wrong kind of value"`)
+		writer.do("DEL", "x")
 		writer.do(split("XADD y 7 k v")...)
 		b.receive(`*[*[$"y" *[*[$"7-0" *[$"k" $"v"]]]]]`)
 
@@ -97,6 +98,20 @@ func TestBlockingReads(t *testing.T) {
 		}
 		a.block("XREAD BLOCK 0 STREAMS y $") // Close must end this
 	})
+}
+
+func TestDroppedReaderTakesNoEntry(t *testing.T) {
+	for range 20 { // the write races with the reader's goroutine
+		inBubble(t, func(t *testing.T, srv *redistest.Server, a, _ *wire) {
+			a.do(split("XGROUP CREATE x g $ MKSTREAM")...)
+			a.block("XREADGROUP GROUP g ann BLOCK 0 STREAMS x >")
+			srv.DropConnections()
+			if _, err := srv.Do("XADD", "x", "1", "k", "v"); err != nil {
+				t.Fatal(err)
+			}
+			dialFake(t, srv).expect("XPENDING x g - + 1", "*[]")
+		})
+	}
 }
 
 func TestExpiryReachesWatchersAndCaches(t *testing.T) {
@@ -152,7 +167,7 @@ func TestDo(t *testing.T) {
 	}
 	for _, command := range []string{
 		"HSET h a b", "EVAL x 0", "CLIENT KILL ID 1", "SET a b IFEQ c", "CONFIG SET maxmemory 1mb", "CONFIG GET hz",
-		"XADD x IDMPAUTO p * a b", "XREADGROUP GROUP g c CLAIM 1 STREAMS x >", "INFO commandstats",
+		"XADD x IDMPAUTO p * a b", "XREADGROUP GROUP g c CLAIM 1 STREAMS x >", "INFO commandstats", "CONFIG GET zset-*",
 	} {
 		if _, err := srv.Do(split(command)...); err == nil || !strings.Contains(err.Error(), "redistest lacks") {
 			t.Errorf("%s: got %v", command, err)
@@ -196,6 +211,8 @@ var frames = map[string]string{
 	"PING\n\r\n*0\r\n*-1\r\nECHO \"a\\x41\\n\"\r\nECHO b'c\\''\r\nQUIT\r\n": "+PONG\r\n$3\r\naA\n\r\n$3\r\nbc'\r\n+OK\r\n",
 
 	"PING\r\nECHO \"a\"b\r\n":        "+PONG\r\n-ERR Protocol error: unbalanced quotes in request\r\n",
+	"POST / HTTP/1.1\r\nPING\r\n":    "",
+	"Host: localhost\r\nPING\r\n":    "",
 	"*x\r\n":                         "-ERR Protocol error: invalid multibulk length\r\n",
 	"*2147483648\r\n":                "-ERR Protocol error: invalid multibulk length\r\n",
 	"*1\r\n:1\r\n":                   "-ERR Protocol error: expected '$', got ':'\r\n",

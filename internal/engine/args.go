@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"strconv"
@@ -20,8 +21,11 @@ func (o *options) next() string {
 	return arg
 }
 
-// name returns the next argument in lower case.
-func (o *options) name() string { return lower(o.next()) }
+// keyword returns s as Redis compares it with the name of an option.
+func keyword(s string) string { return lower(cString(s)) }
+
+// name returns the next argument as a keyword.
+func (o *options) name() string { return keyword(o.next()) }
 
 // take returns the next n arguments.
 func (o *options) take(n int) []string {
@@ -32,7 +36,7 @@ func (o *options) take(n int) []string {
 
 // flags takes arguments for as long as they name flags, and sets those.
 func (o *options) flags(flags map[string]*bool) {
-	for o.more() && flags[lower((*o)[0])] != nil {
+	for o.more() && flags[keyword((*o)[0])] != nil {
 		*flags[o.name()] = true
 	}
 }
@@ -55,16 +59,45 @@ func parseInts(first, second string) (a, b int64, err error) {
 	return a, b, err
 }
 
+// parseUint refuses a plainly negative number, but otherwise follows C's strtoull,
+// which takes leading spaces and either sign.
+func parseUint(s string) (uint64, bool) {
+	s = cString(s)
+	digits, negative := strings.CutPrefix(strings.TrimLeft(s, cSpaces), "-")
+	if !negative {
+		digits = strings.TrimPrefix(digits, "+")
+	}
+	n, err := strconv.ParseUint(digits, 10, 64)
+	if negative {
+		_, plain := resp.ParseInt(s)
+		return -n, err == nil && !plain
+	}
+	return n, err == nil
+}
+
+const cSpaces = " \t\n\v\f\r"
+
 // toInt holds n within an int, with room to add to it.
 func toInt(n int64) int { return int(min(max(n, math.MinInt/2), math.MaxInt/2)) }
 
 // parseFloat parses a number that a float64 can hold, infinities included.
 func parseFloat(s string) (float64, error) {
 	f, inRange, ok := strtod(s)
-	if !ok || !inRange {
+	if !ok || !inRange && !isShortDecimal(s) {
 		return 0, errNotFloat
 	}
 	return f, nil
+}
+
+// isShortDecimal reports whether s is at most 19 digits times a power of ten that
+// a float64 can reach. Redis lets such a number round to zero or infinity.
+func isShortDecimal(s string) bool {
+	mantissa, power, _ := strings.Cut(lower(s), "e")
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	exponent, err := strconv.Atoi(cmp.Or(power, "0"))
+	exponent -= len(fraction)
+	digits := strings.TrimLeft(whole+fraction, "+-0")
+	return err == nil && !strings.ContainsAny(s, "xX") && len(digits) <= 19 && -342 <= exponent && exponent <= 308
 }
 
 // strtod parses all of s by the grammar of C, which differs from Go's in

@@ -77,7 +77,7 @@ func (e *Engine) wakeBlocked() {
 				b.end()
 			}
 		}
-		e.blocked = append(stay, back...)
+		e.blocked = slices.Concat(stay, back)
 	}
 	e.signalled = nil
 }

@@ -116,6 +116,8 @@ func (c *Client) dispatch(args []string) {
 		err = c.engine.faultFor(cmd)
 	}
 	switch {
+	case cmd == nil && isHTTP(args[0]):
+		c.quit = true
 	case err != nil && cmd != nil && cmd.name == "exec":
 		c.endTransaction()
 		c.out.Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(err.Error(), "ERR "))
@@ -132,6 +134,10 @@ func (c *Client) dispatch(args []string) {
 		c.cache.opted = false
 	}
 }
+
+// isHTTP reports whether name starts a line of an HTTP request. Redis hangs up on
+// those, so that a web page cannot send it commands.
+func isHTTP(name string) bool { return keyword(name) == "post" || keyword(name) == "host:" }
 
 func (c *Client) call(cmd *command, args []string) {
 	if err := cmd.run(c, args); err != nil {

@@ -114,6 +114,7 @@ func parseFieldCalls(opts options) (calls []fieldCall, err error) {
 
 // parseField parses a type like u8, and an offset like 16 or #2.
 func parseField(typeText, offsetText string) (t bitmap.Type, offset int64, err error) {
+	typeText = cString(typeText)
 	width, _ := parseInt(typeText[min(1, len(typeText)):]) // zero if it is no number
 	switch {
 	case strings.HasPrefix(typeText, "i") && 1 <= width && width <= 64:

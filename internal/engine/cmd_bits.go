@@ -150,7 +150,7 @@ var bitOperators = map[string]func(bitmaps) *bitmap.Bitmap{
 }
 
 func bitOp(c *Client, args []string) error {
-	name, target, keys := lower(args[1]), args[2], args[3:]
+	name, target, keys := keyword(args[1]), args[2], args[3:]
 	switch {
 	case bitOperators[name] == nil:
 		return errSyntax

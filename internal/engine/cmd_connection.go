@@ -25,9 +25,6 @@ func init() {
 		{"client|list", -2, other, clientList},
 		{"client|no-evict", 3, other, clientSwitch},
 		{"client|no-touch", 3, other, clientSwitch},
-		{"cluster", -2, other, refuseCluster},
-		{"readonly", 1, other, refuseCluster},
-		{"readwrite", 1, other, refuseCluster},
 	})
 }
 
@@ -46,9 +43,9 @@ func hello(c *Client, args []string) (err error) {
 	}
 	for opts.more() {
 		switch option := opts.next(); {
-		case lower(option) == "auth" && len(opts) >= 2:
+		case keyword(option) == "auth" && len(opts) >= 2:
 			user = opts.take(2)[0]
-		case lower(option) == "setname" && opts.more():
+		case keyword(option) == "setname" && opts.more():
 			name = opts.next()
 			if err := checkName("Client names", name); err != nil {
 				return err
@@ -162,7 +159,7 @@ func clientSetName(c *Client, args []string) error {
 }
 
 func clientSetInfo(c *Client, args []string) error {
-	switch lower(args[2]) {
+	switch keyword(args[2]) {
 	case "lib-name":
 		return c.setLabel(&c.libName, args[2], args[3])
 	case "lib-ver":
@@ -211,13 +208,9 @@ func (c *Client) describe() string {
 
 // clientSwitch sets an option about eviction, which the fake never does.
 func clientSwitch(c *Client, args []string) error {
-	if state := lower(args[2]); state != "on" && state != "off" {
+	if state := keyword(args[2]); state != "on" && state != "off" {
 		return errSyntax
 	}
 	c.out.OK()
 	return nil
-}
-
-func refuseCluster(*Client, []string) error {
-	return errorf("This instance has cluster support disabled")
 }

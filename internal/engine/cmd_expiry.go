@@ -95,7 +95,8 @@ func (s timeScale) ttl(c *Client, args []string) error {
 	case e.expires == noExpiry:
 		c.out.Int(-1)
 	default:
-		c.out.Int((e.expires - s.origin(c) + s.unit/2) / s.unit)
+		left := e.expires - s.origin(c)
+		c.out.Int(left/s.unit + left%s.unit*2/s.unit) // rounded, with no overflow
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/internal/resp"
 	"github.com/footfall/footfall/internal/spatial"
-	"github.com/footfall/footfall/internal/zset"
 )
 
 func init() {
@@ -45,7 +44,7 @@ var units = map[string]geo.Distance{"m": geo.Meter, "km": geo.Kilometer, "ft": g
 
 // parseUnit returns the metres in a unit.
 func parseUnit(s string) (float64, error) {
-	unit, ok := units[lower(s)]
+	unit, ok := units[keyword(s)]
 	if !ok {
 		return 0, errorf("unsupported unit provided. please use M, KM, FT, MI")
 	}
@@ -54,7 +53,7 @@ func parseUnit(s string) (float64, error) {
 
 // position returns where member is. ZADD can give it any score, which is cast
 // to an integer as Redis on x86 casts it.
-func position(s *zset.Set, member string) (spatial.Point, bool) {
+func position(s *sortedSet, member string) (spatial.Point, bool) {
 	score, ok := s.Score(member)
 	var bits uint64
 	switch {

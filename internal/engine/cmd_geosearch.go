@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/footfall/footfall/internal/spatial"
-	"github.com/footfall/footfall/internal/zset"
 )
 
 func init() {
@@ -54,7 +53,7 @@ func (q *geoQuery) search(s *spatial.Searcher) []spatial.Match {
 		}
 		query.Order, query.Limit = order, q.count+1
 	}
-	matches := s.Search(query, q.set)
+	matches := s.Search(query, q.set.Set)
 	if query.Limit > 0 && len(matches) > q.count {
 		return matches[:q.count]
 	}
@@ -72,7 +71,7 @@ func (q *geoQuery) search(s *spatial.Searcher) []spatial.Match {
 	return matches
 }
 
-func scoreOf(s *zset.Set, m spatial.Match) float64 {
+func scoreOf(s *sortedSet, m spatial.Match) float64 {
 	score, _ := s.Score(m.Member)
 	return score
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 func init() {
@@ -138,15 +137,9 @@ const (
 	maxPages = 64 // each page looks at every name, so there must be few
 )
 
-// parseCursor refuses a plainly negative number, but otherwise follows C's
-// strtoull, which takes spaces and either sign.
 func parseCursor(s string) (uint64, error) {
-	digits := strings.TrimLeft(s, " ")
-	if strings.HasPrefix(digits, "+") || strings.HasPrefix(digits, "-") {
-		digits = digits[1:]
-	}
-	cursor, err := strconv.ParseUint(digits, 10, 64)
-	if n, _ := parseInt(s); n < 0 || err != nil {
+	cursor, ok := parseUint(s)
+	if !ok {
 		return 0, errorf("invalid cursor")
 	}
 	return cursor % scanEnd, nil
@@ -209,7 +202,7 @@ func dbSize(c *Client, _ []string) error {
 }
 
 func flush(c *Client, args []string) error {
-	if len(args) > 2 || len(args) == 2 && lower(args[1]) != "sync" && lower(args[1]) != "async" {
+	if len(args) > 2 || len(args) == 2 && keyword(args[1]) != "sync" && keyword(args[1]) != "async" {
 		return errSyntax
 	}
 	for i := range c.engine.dbs {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -46,14 +47,14 @@ func info(c *Client, args []string) error {
 		{"Keyspace", keyspace},
 	} {
 		wants := func(arg string) bool {
-			return slices.Contains([]string{lower(section.name), "default", "all", "everything"}, lower(arg))
+			return slices.Contains([]string{lower(section.name), "default", "all", "everything"}, keyword(arg))
 		}
 		if len(args) == 1 || slices.ContainsFunc(args[1:], wants) {
 			report = append(report, strings.Join(append([]string{"# " + section.name}, section.fields...), "\r\n")+"\r\n")
 		}
 	}
 	for _, arg := range args[1:] {
-		if slices.Contains(lackingInfo, lower(arg)) {
+		if slices.Contains(lackingInfo, keyword(arg)) {
 			return errLacks("info " + arg)
 		}
 	}
@@ -83,23 +84,27 @@ func (e *Engine) settings() map[string]string {
 }
 
 func configGet(c *Client, args []string) error {
-	settings, found := c.engine.settings(), map[string]string{}
+	settings := c.engine.settings()
+	found := map[string]string{} // how each setting was first spelled
 	for _, pattern := range args[2:] {
 		if strings.ContainsAny(pattern, "[*?") {
-			for name, text := range settings {
-				if matches(lower(pattern), name) {
-					found[name] = text
-				}
+			fits := func(name string) bool { return matches(lower(pattern), name) }
+			names := slices.DeleteFunc(slices.Collect(maps.Keys(settings)), func(name string) bool { return !fits(name) })
+			if len(names) == 0 && hasSetting(fits) {
+				return errLacks("config get " + pattern)
 			}
-		} else if text, ok := settings[lower(pattern)]; ok {
-			found[pattern] = text
+			for _, name := range names {
+				found[name] = cmp.Or(found[name], name)
+			}
+		} else if _, ok := settings[lower(pattern)]; ok {
+			found[lower(pattern)] = cmp.Or(found[lower(pattern)], pattern)
 		} else if isLacking("config:" + lower(pattern)) {
 			return errLacks("config get " + pattern)
 		}
 	}
 	c.out.Map(len(found))
 	for _, name := range slices.Sorted(maps.Keys(found)) {
-		c.out.Key(name).Bulk(found[name])
+		c.out.Key(found[name]).Bulk(settings[name])
 	}
 	return nil
 }
@@ -143,7 +148,7 @@ func configSet(c *Client, args []string) error {
 func parseMemory(s string) (int64, bool) {
 	units := map[string]int64{"": 1, "b": 1, "k": 1e3, "kb": 1 << 10, "m": 1e6, "mb": 1 << 20, "g": 1e9, "gb": 1 << 30}
 	suffix := strings.TrimLeft(s, "0123456789")
-	n, err := strconv.ParseUint("0"+strings.TrimSuffix(s, suffix), 10, 64)
+	n, _ := strconv.ParseUint("0"+strings.TrimSuffix(s, suffix), 10, 64) // out of range, it saturates
 	unit, ok := units[lower(suffix)]
-	return int64(n) * unit, ok && err == nil
+	return int64(n) * unit, ok
 }

@@ -116,13 +116,14 @@ func set(c *Client, args []string) error {
 	}
 	old := c.find(args[1])
 	allowed := o.condition == "" || (o.condition == "nx") == (old == nil)
-	if allowed {
-		c.db.put(args[1], &str{text: []byte(args[2])}, noExpiry)
-		if o.expiry == "keepttl" && old != nil {
-			c.db.expire(args[1], old.expires)
-		} else if expires != noExpiry {
-			c.db.expireOrDelete(args[1], expires)
-		}
+	switch {
+	case !allowed:
+	case expires != noExpiry && expires <= c.engine.now:
+		c.db.delete(args[1])
+	case o.expiry == "keepttl" && old != nil:
+		c.db.put(args[1], &str{text: []byte(args[2])}, old.expires)
+	default:
+		c.db.put(args[1], &str{text: []byte(args[2])}, expires)
 	}
 	switch {
 	case o.get:

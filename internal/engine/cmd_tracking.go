@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -17,15 +18,16 @@ type cache struct {
 	on, broadcast, optIn, optOut, noLoop bool
 
 	prefixes []string
-	opted    bool // CLIENT CACHING came just before this command or transaction
+	changed  map[string][]string // under BCAST, the keys to announce for each prefix
+	opted    bool                // CLIENT CACHING came just before this command or transaction
 }
 
 // tracking is who must hear when keys change. As in Redis, it goes by the names
 // of keys, whatever their database.
 type tracking struct {
 	clients clientSet
-	readers map[string]clientSet
-	pending []invalidation // held back, so as not to land inside a reply
+	readers map[string]map[int64]bool // IDs, which as in Redis outlast TRACKING OFF
+	pending []invalidation            // held back, so as not to land inside a reply
 }
 
 type invalidation struct {
@@ -53,7 +55,7 @@ func clientTracking(c *Client, args []string) error {
 			return errSyntax
 		}
 	}
-	switch lower(args[2]) {
+	switch keyword(args[2]) {
 	case "off":
 		c.stopTracking()
 	case "on":
@@ -94,27 +96,27 @@ func (c *Client) startTracking(next cache) error {
 	if next.broadcast && len(next.prefixes) == 0 {
 		next.prefixes = []string{""}
 	}
-	next.prefixes, next.opted = append(next.prefixes, c.cache.prefixes...), c.cache.opted
+	next.prefixes = append(next.prefixes, c.cache.prefixes...)
+	slices.Sort(next.prefixes)
+	next.prefixes, next.opted, next.changed = slices.Compact(next.prefixes), c.cache.opted, map[string][]string{}
+	maps.Copy(next.changed, c.cache.changed)
 	c.cache = next
 
 	t := &c.engine.tracking
 	if t.clients == nil {
-		t.clients, t.readers = clientSet{}, map[string]clientSet{}
+		t.clients, t.readers = clientSet{}, map[string]map[int64]bool{}
 	}
 	t.clients[c] = true
 	return nil
 }
 
 func (c *Client) stopTracking() {
-	t := &c.engine.tracking
 	c.cache = cache{}
-	if delete(t.clients, c); len(t.clients) == 0 {
-		clear(t.readers)
-	}
+	delete(c.engine.tracking.clients, c)
 }
 
 func clientCaching(c *Client, args []string) error {
-	switch answer := lower(args[2]); {
+	switch answer := keyword(args[2]); {
 	case !c.cache.on:
 		return errorf("CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or OPTOUT mode enabled")
 	case answer == "yes" && !c.cache.optIn:
@@ -137,28 +139,42 @@ func (c *Client) rememberReads(keys []string) {
 	readers := c.engine.tracking.readers
 	for _, key := range keys {
 		if readers[key] == nil {
-			readers[key] = clientSet{}
+			readers[key] = map[int64]bool{}
 		}
-		readers[key][c] = true
+		readers[key][c.id] = true
 	}
 }
 
 // invalidate queues a message for each client that may have cached key.
 func (e *Engine) invalidate(key string) {
 	t := &e.tracking
-	if len(t.clients) == 0 {
-		return
-	}
 	for c := range t.clients {
-		cached := t.readers[key][c]
-		if c.cache.broadcast {
-			cached = slices.ContainsFunc(c.cache.prefixes, func(p string) bool { return strings.HasPrefix(key, p) })
-		}
-		if cached && (!c.cache.noLoop || c != e.current) {
+		switch {
+		case c.cache.noLoop && c == e.current:
+		case c.cache.broadcast:
+			for _, prefix := range c.cache.prefixes {
+				if strings.HasPrefix(key, prefix) {
+					c.cache.changed[prefix] = append(c.cache.changed[prefix], key)
+				}
+			}
+		case t.readers[key][c.id]:
 			t.pending = append(t.pending, invalidation{c, []string{key}})
 		}
 	}
 	delete(t.readers, key)
+}
+
+// queueBroadcasts queues one message for each prefix under which keys have changed.
+func (t *tracking) queueBroadcasts() {
+	for c := range t.clients {
+		for _, prefix := range c.cache.prefixes {
+			if keys := c.cache.changed[prefix]; keys != nil {
+				slices.Sort(keys)
+				t.pending = append(t.pending, invalidation{c, slices.Compact(keys)})
+				delete(c.cache.changed, prefix)
+			}
+		}
+	}
 }
 
 func (e *Engine) invalidateAll() {
@@ -172,6 +188,7 @@ func (e *Engine) invalidateAll() {
 // sendInvalidations sends the queued messages. Those for except go behind its
 // reply, and are left for the caller to flush.
 func (e *Engine) sendInvalidations(except *Client) {
+	e.tracking.queueBroadcasts()
 	for _, m := range e.tracking.pending {
 		c := m.client
 		if !c.out.RESP3 { // RESP2 has no pushes

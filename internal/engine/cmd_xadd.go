@@ -23,7 +23,7 @@ type trimOptions struct {
 
 // parse takes one option off the front of opts, and reports whether it could.
 func (t *trimOptions) parse(opts *options) (ok bool, err error) {
-	name, hasValue := lower((*opts)[0]), len(*opts) > 1
+	name, hasValue := keyword((*opts)[0]), len(*opts) > 1
 	policy, isPolicy := policies[name]
 	switch {
 	case (name == "maxlen" || name == "minid") && hasValue:
@@ -48,8 +48,8 @@ func (t *trimOptions) parseThreshold(name string, opts *options) (err error) {
 		return errorf("syntax error, MAXLEN and MINID options at the same time are not compatible")
 	}
 	threshold := opts.next()
-	if (threshold == "~" || threshold == "=") && opts.more() {
-		t.Approx, threshold = threshold == "~", opts.next()
+	if mark := cString(threshold); (mark == "~" || mark == "=") && opts.more() {
+		t.Approx, threshold = mark == "~", opts.next()
 	}
 	if name == "minid" {
 		t.Strategy = streamcore.ByMinID
@@ -93,7 +93,7 @@ func parseAdd(opts options) (o addOptions, err error) {
 			continue
 		}
 		arg := opts.next()
-		if name := lower(arg); name == "nomkstream" {
+		if name := keyword(arg); name == "nomkstream" {
 			o.noCreate = true
 			continue
 		} else if name == "idmp" || name == "idmpauto" {
@@ -114,10 +114,10 @@ func parseAdd(opts options) (o addOptions, err error) {
 }
 
 func parseNewID(s string) (n streamcore.NewID, err error) {
-	if s == "*" {
+	if cString(s) == "*" {
 		return n, nil
 	}
-	if ms, partial := strings.CutSuffix(s, "-*"); partial {
+	if ms, partial := strings.CutSuffix(cString(s), "-*"); partial {
 		s = ms + "-0"
 	} else {
 		n.HasSeq = true

@@ -21,7 +21,7 @@ func parseGroupOptions(args []string) (mkStream bool, entriesRead int64, err err
 	entriesRead = streamcore.Unknown
 	for opts := options(args[5:]); err == nil && opts.more(); {
 		switch name := opts.name(); {
-		case name == "mkstream" && lower(args[1]) == "create":
+		case name == "mkstream" && keyword(args[1]) == "create":
 			mkStream = true
 		case name == "entriesread" && opts.more():
 			if entriesRead, err = parseInt(opts.next()); entriesRead < streamcore.Unknown {
@@ -47,7 +47,7 @@ func xgroupCreate(c *Client, args []string) error {
 		err = errNeedsStream
 	case len(args) > 8:
 		err = errSubcommand(args)
-	case args[4] != "$":
+	case cString(args[4]) != "$":
 		last, err = parseID(args[4])
 	case s != nil:
 		last = s.LastID()
@@ -92,7 +92,7 @@ func xgroupSetID(c *Client, args []string) error {
 		return errSubcommand(args)
 	}
 	last := s.LastID()
-	if args[4] != "$" {
+	if cString(args[4]) != "$" {
 		if last, err = parseLooseID(args[4], 0); err != nil {
 			return err
 		}

@@ -20,9 +20,9 @@ func xinfoStream(c *Client, args []string) error {
 	switch opts := args[3:]; {
 	case len(opts) == 0:
 		c.replyStreamSummary(s)
-	case len(opts) == 1 && lower(opts[0]) == "full":
+	case len(opts) == 1 && keyword(opts[0]) == "full":
 		c.replyFullStream(s, defaultLimit)
-	case len(opts) == 3 && lower(opts[0]) == "full" && lower(opts[1]) == "count":
+	case len(opts) == 3 && keyword(opts[0]) == "full" && keyword(opts[1]) == "count":
 		limit, err := parseInt(opts[2])
 		if err != nil {
 			return err

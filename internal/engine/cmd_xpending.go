@@ -26,7 +26,7 @@ func xpending(c *Client, args []string) (err error) {
 		return errSyntax
 	}
 	var q streamcore.PendingQuery
-	if lower(opts[0]) == "idle" {
+	if keyword(opts[0]) == "idle" {
 		if q.MinIdle, err = parseInt(opts.take(2)[1]); err != nil {
 			return err
 		}
@@ -114,9 +114,9 @@ func (c *Client) parseClaim(claim *streamcore.Claim, opts options) (err error) {
 	for err == nil && opts.more() {
 		option := opts.next()
 		number := func() (int64, error) {
-			return parseIntOr(opts.next(), replyError("ERR Invalid "+strings.ToUpper(option)+" option argument for XCLAIM"))
+			return parseIntOr(opts.next(), replyError("ERR Invalid "+strings.ToUpper(cString(option))+" option argument for XCLAIM"))
 		}
-		switch name := lower(option); {
+		switch name := keyword(option); {
 		case name == "force":
 			claim.Force = true
 		case name == "justid":

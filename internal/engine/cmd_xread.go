@@ -185,23 +185,23 @@ func (c *Client) parseTimeout(s string) (int64, error) {
 // parseStart returns the ID after which to read the stream at key.
 func (r *streamRead) parseStart(c *Client, key, text string) (id streamcore.ID, err error) {
 	s, err := c.stream(key)
-	switch {
+	switch mark := cString(text); {
 	case err != nil:
 		return id, err
 	case r.grouped && (s == nil || s.Group(r.group) == nil):
 		return id, errNoKeyOrGroup(key, r.group) + " in XREADGROUP with GROUP option"
-	case text == ">" && r.grouped:
+	case mark == ">" && r.grouped:
 		return streamcore.MaxID, nil
-	case text == ">":
+	case mark == ">":
 		return id, errorf("The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.")
-	case text != "$" && text != "+":
+	case mark != "$" && mark != "+":
 		return parseID(text)
 	case r.grouped:
 		return id, errorf("The %[1]s ID is meaningless in the context of XREADGROUP: you want to read the history of this consumer "+
-			"by specifying a proper ID, or use the > ID to get new messages. The %[1]s ID would just return an empty result set.", text)
+			"by specifying a proper ID, or use the > ID to get new messages. The %[1]s ID would just return an empty result set.", mark)
 	case s == nil:
 		return id, nil
-	case text == "$":
+	case mark == "$":
 		return s.LastID(), nil
 	}
 	if last := s.RevRange(streamcore.MaxID, streamcore.ID{}, 1); len(last) > 0 {

@@ -43,7 +43,7 @@ func (s span) len() int { return max(s.to-s.from, 0) }
 type boundary func(*zset.Set) int
 
 // resolve parses a range, and then finds it in the set at key.
-func (k rangeKind) resolve(c *Client, key, low, high string) (*zset.Set, span, error) {
+func (k rangeKind) resolve(c *Client, key, low, high string) (*sortedSet, span, error) {
 	parse := [...]func(string, bool) (boundary, error){byRank: parseRankEnd, byScore: parseScoreEnd, byLex: parseLexEnd}[k]
 	from, lowErr := parse(low, false)
 	to, highErr := parse(high, true)
@@ -51,7 +51,7 @@ func (k rangeKind) resolve(c *Client, key, low, high string) (*zset.Set, span, e
 		return nil, span{}, err
 	}
 	s, err := c.sortedSet(key)
-	return s, span{from(s), to(s)}, err
+	return s, span{from(s.Set), to(s.Set)}, err
 }
 
 func parseRankEnd(text string, upper bool) (boundary, error) {
@@ -82,7 +82,7 @@ func boundaryAt(after bool, compare func(zset.Pos) int) boundary {
 func parseScoreEnd(text string, upper bool) (boundary, error) {
 	text, exclusive := strings.CutPrefix(cString(text), "(")
 	// This parser is laxer than the one for scores themselves.
-	score, _, ok := strtod(strings.TrimLeft(text, " \t\n\v\f\r"))
+	score, _, ok := strtod(strings.TrimLeft(text, cSpaces))
 	if !ok && text != "" {
 		return nil, errorf("min or max is not a float")
 	}
@@ -91,9 +91,9 @@ func parseScoreEnd(text string, upper bool) (boundary, error) {
 
 func parseLexEnd(text string, upper bool) (boundary, error) {
 	switch {
-	case text == "-":
+	case cString(text) == "-":
 		return func(*zset.Set) int { return 0 }, nil
-	case text == "+":
+	case cString(text) == "+":
 		return (*zset.Set).Len, nil
 	case strings.HasPrefix(text, "[") || strings.HasPrefix(text, "("):
 		return boundaryAt(upper == (text[0] == '['), func(p zset.Pos) int { return cmp.Compare(p.Member(), text[1:]) }), nil
@@ -235,9 +235,9 @@ func (q rangeQuery) store(c *Client, args []string) error {
 
 // storeScored replaces key with a set of the items, and replies with its size.
 func (c *Client) storeScored(key string, items []scored) {
-	s := new(zset.Set)
+	s := newSortedSet()
 	for _, item := range items {
-		s.Put(item.member, item.score)
+		s.put(item)
 	}
 	c.replaceWithSet(key, s)
 	c.out.Count(s.Len())

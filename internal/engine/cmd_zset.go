@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/footfall/footfall/internal/resp"
 	"github.com/footfall/footfall/internal/zset"
@@ -23,23 +24,47 @@ func init() {
 }
 
 // A sortedSet is a sorted set value. A key never holds an empty one.
-type sortedSet struct{ *zset.Set }
+type sortedSet struct {
+	*zset.Set
+	// Redis changes a set's encoding, for good, once it outgrows the limits below.
+	// That shows in ZSCAN, and in the sign of a zero.
+	large bool
+}
 
-func (sortedSet) typeName() string { return "zset" }
-func (s sortedSet) clone() value   { return sortedSet{s.Clone()} }
+const (
+	maxSmallSet    = 128 // members
+	maxSmallMember = 64  // bytes
+)
+
+func (*sortedSet) typeName() string { return "zset" }
+func (s *sortedSet) clone() value   { return &sortedSet{s.Clone(), s.large} }
+
+func newSortedSet() *sortedSet { return &sortedSet{Set: new(zset.Set)} }
+
+// put sets the score of a member.
+func (s *sortedSet) put(item scored) {
+	if !s.large {
+		_, exists := s.Score(item.member)
+		s.large = !exists && (s.Len() == maxSmallSet || len(item.member) > maxSmallMember)
+	}
+	if !s.large && item.score == 0 {
+		item.score = 0 // and not -0
+	}
+	s.Put(item.member, item.score)
+}
 
 // sortedSet returns the set at key. For a missing key it is a new, empty one,
 // which saveSet can store.
-func (c *Client) sortedSet(key string) (*zset.Set, error) {
-	s, err := lookup[sortedSet](c, key)
-	if s.Set == nil {
-		s.Set = new(zset.Set)
+func (c *Client) sortedSet(key string) (*sortedSet, error) {
+	s, err := lookup[*sortedSet](c, key)
+	if s == nil {
+		s = newSortedSet()
 	}
-	return s.Set, err
+	return s, err
 }
 
 // saveSet must follow each change to a set that sortedSet returned.
-func (c *Client) saveSet(key string, s *zset.Set) {
+func (c *Client) saveSet(key string, s *sortedSet) {
 	if s.Len() > 0 && c.db.keys[key] != nil {
 		c.db.touch(key)
 	} else {
@@ -48,11 +73,11 @@ func (c *Client) saveSet(key string, s *zset.Set) {
 }
 
 // replaceWithSet makes key hold s, whatever it held before.
-func (c *Client) replaceWithSet(key string, s *zset.Set) {
+func (c *Client) replaceWithSet(key string, s *sortedSet) {
 	if s.Len() == 0 {
 		c.db.delete(key)
 	} else {
-		c.db.put(key, sortedSet{s}, noExpiry)
+		c.db.put(key, s, noExpiry)
 	}
 }
 
@@ -93,6 +118,7 @@ func (c *Client) addScored(key string, f zaddFlags, items []scored) error {
 	if err != nil {
 		return err
 	}
+	s.large = s.large || len(items) > maxSmallSet
 	var added, moved int
 	var last *float64 // the latest score that the flags allowed
 	for _, item := range items {
@@ -112,7 +138,7 @@ func (c *Client) addScored(key string, f zaddFlags, items []scored) error {
 		case item.score != old:
 			moved++
 		}
-		s.Put(item.member, item.score+0) // adding zero turns -0 into 0, as storing it does in Redis
+		s.put(item)
 		last = &item.score
 	}
 	if added+moved > 0 {
@@ -177,7 +203,7 @@ func zrank(c *Client, args []string) error {
 	if len(args) > 4 {
 		return errArity(name)
 	}
-	if withScore && lower(args[3]) != "withscore" {
+	if withScore && keyword(args[3]) != "withscore" {
 		return errSyntax
 	}
 	s, err := c.sortedSet(args[1])
@@ -204,9 +230,6 @@ func zrank(c *Client, args []string) error {
 	return nil
 }
 
-// smallSet is the size up to which ZSCAN returns everything, whatever the cursor.
-const smallSet = 128
-
 func zscan(c *Client, args []string) error {
 	cursor, err := parseCursor(args[2])
 	if err != nil {
@@ -222,15 +245,23 @@ func zscan(c *Client, args []string) error {
 			return err
 		}
 	}
-	if s.Len() <= smallSet {
+	if !s.large { // it comes whole, whatever the cursor
 		page.from, page.to = 0, scanEnd
 	}
 	var items []string
 	for p := s.First(); p.Valid(); p = p.Next() {
 		if page.has(p.Member()) {
-			items = append(items, p.Member(), string(resp.AppendDouble(nil, p.Score())))
+			items = append(items, p.Member(), s.scanText(p.Score()))
 		}
 	}
 	page.reply(c, items)
 	return nil
+}
+
+// scanText returns a score as ZSCAN prints it, which for a large set is C's %.17g.
+func (s *sortedSet) scanText(score float64) string {
+	if s.large && !math.IsInf(score, 0) {
+		return strconv.FormatFloat(score, 'g', 17, 64)
+	}
+	return string(resp.AppendDouble(nil, score))
 }

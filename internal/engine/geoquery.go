@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	"github.com/footfall/footfall/internal/spatial"
-	"github.com/footfall/footfall/internal/zset"
 )
 
 // A geoQuery is the parsed arguments of a command that searches.
 type geoQuery struct {
 	geoForm
-	set *zset.Set
+	set *sortedSet
 
 	from   string // the option that gave the centre
 	centre spatial.Point

@@ -44,13 +44,14 @@ func matchByte(pattern string, c byte) (rest string, ok bool) {
 func matchSet(set string, c byte) (rest string, ok bool) {
 	set, negated := strings.CutPrefix(set, "^")
 	for set != "" && set[0] != ']' {
-		first, last, size := set[0], set[0], 1
+		match, size := set[0] == c, 1
 		if set[0] == '\\' && len(set) > 1 {
-			first, last, size = set[1], set[1], 2
+			match, size = set[1] == c, 2
 		} else if len(set) > 2 && set[1] == '-' {
-			first, last, size = min(set[0], set[2]), max(set[0], set[2]), 3
+			a, b := int8(set[0]), int8(set[2]) // C's char is signed on x86
+			match, size = min(a, b) <= int8(c) && int8(c) <= max(a, b), 3
 		}
-		ok, set = ok || first <= c && c <= last, set[size:]
+		ok, set = ok || match, set[size:]
 	}
 	return strings.TrimPrefix(set, "]"), ok != negated
 }

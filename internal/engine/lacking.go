@@ -15,3 +15,11 @@ var redisNames string
 // isLacking tells a name that only the fake lacks from one that Redis would
 // refuse too, which gets Redis's own error. A setting is like "config:save".
 func isLacking(name string) bool { return slices.Contains(strings.Fields(redisNames), name) }
+
+// hasSetting reports whether Redis has a setting whose name fits.
+func hasSetting(fits func(name string) bool) bool {
+	return slices.ContainsFunc(strings.Fields(redisNames), func(name string) bool {
+		setting, ok := strings.CutPrefix(name, "config:")
+		return ok && fits(setting)
+	})
+}

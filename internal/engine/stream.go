@@ -52,13 +52,16 @@ const errStreamID replyError = "ERR Invalid stream ID specified as stream comman
 func parseID(s string) (streamcore.ID, error) { return parseIDWith(s, 0) }
 
 func parseIDWith(s string, missingSeq uint64) (streamcore.ID, error) {
-	// Redis reads each part with C's strtoull, which skips leading spaces.
-	text := strings.TrimLeft(cString(s), " ")
-	id, ok := streamcore.ParseID(text, missingSeq)
-	if !ok || len(s) > 127 {
-		return id, errStreamID
+	msText, seqText, hasSeq := strings.Cut(cString(s), "-")
+	ms, ok := parseUint(msText)
+	seq := missingSeq
+	if ok && hasSeq {
+		seq, ok = parseUint(seqText)
 	}
-	return id, nil
+	if !ok || len(s) > 127 {
+		return streamcore.ID{}, errStreamID
+	}
+	return streamcore.ID{Ms: ms, Seq: seq}, nil
 }
 
 func parseIDs(args []string) (ids []streamcore.ID, err error) {
@@ -73,7 +76,7 @@ func parseIDs(args []string) (ids []streamcore.ID, err error) {
 
 // parseLooseID is parseIDWith, and also takes "-" and "+".
 func parseLooseID(s string, missingSeq uint64) (streamcore.ID, error) {
-	switch s {
+	switch cString(s) {
 	case "-":
 		return streamcore.ID{}, nil
 	case "+":

@@ -55,9 +55,12 @@ func register(family []command) {
 }
 
 // Commands returns the names in the command table, in order. A subcommand is
-// like "client|id", and stands in for its parent.
+// like "client|id", and stands in for its parent, except for CLUSTER, whose
+// subcommands are all refused.
 func Commands() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(commands)), func(name string) bool { return commands[name].run == nil })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(commands)), func(name string) bool {
+		return strings.HasPrefix(name, "cluster|") || commands[name].run == nil && name != "cluster"
+	})
 }
 
 // resolve finds the command that args call, and checks their number.
