@@ -1,0 +1,35 @@
+package main
+
+import (
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// The run fails if the sides of any row disagree. Its times mean nothing.
+func TestEveryRowRuns(t *testing.T) {
+	o := options{out: t.TempDir(), only: regexp.MustCompile(""), rounds: 1}
+	if err := run(t.Context(), o); err != nil {
+		t.Fatal(err)
+	}
+	table := string(must(os.ReadFile(filepath.Join(o.out, "speed.md"))))
+	if os.Getenv("CI") == "true" && strings.Contains(table, "no Redis") || strings.Contains(table, "NaN") {
+		t.Errorf("the table lacks figures:\n%s", table)
+	}
+	var svg struct {
+		Rects []struct{} `xml:"rect"`
+	}
+	if err := xml.Unmarshal(must(os.ReadFile(filepath.Join(o.out, "speed.svg"))), &svg); err != nil || len(svg.Rects) < 10 {
+		t.Errorf("the chart has %d bars, %v", len(svg.Rects), err)
+	}
+}
+
+func TestDisagreementIsAnError(t *testing.T) {
+	answering := func(n int64) side { return repeated("peer", 1, func() int64 { return n }) }
+	if err := agree("row", answering(1), []side{answering(1), answering(2)}); err == nil {
+		t.Error("sides that answer 1 and 2 agree")
+	}
+}

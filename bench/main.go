@@ -1,0 +1,129 @@
+// Bench measures footfall beside Redis's own server-side time, and beside the
+// best Go library for each job. From the repository's root:
+//
+//	go run -C bench .            # seeded data; about a minute
+//	go run -C bench . -data DIR  # DIR has venues.csv and cities.csv
+//	go run -C bench . -growth    # how costs grow; a few minutes, and 4 GiB
+//
+// It starts the redis-server on PATH, on loopback. It prints Markdown tables,
+// and saves them with a chart in the directory that -out names.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/footfall/footfall/internal/dataset"
+)
+
+type options struct {
+	data, out string
+	only      *regexp.Regexp
+	rounds    int
+	sample    time.Duration
+	growth    bool
+}
+
+func main() {
+	log.SetFlags(0)
+	o := options{only: regexp.MustCompile("")}
+	flag.StringVar(&o.data, "data", "", "`directory` with venues.csv and cities.csv (default: seeded data)")
+	flag.StringVar(&o.out, "out", "results", "`directory` for the tables and the chart")
+	flag.TextVar(o.only, "only", regexp.MustCompile(""), "run only the rows that match this `regexp`")
+	flag.IntVar(&o.rounds, "rounds", 9, "`samples` of each side")
+	flag.DurationVar(&o.sample, "sample", 50*time.Millisecond, "least `duration` of a sample")
+	flag.BoolVar(&o.growth, "growth", false, "measure growth, two cores and stalls instead")
+	flag.Parse()
+	if o.rounds < 1 || flag.NArg() > 0 {
+		log.Fatal("bench: -rounds must be at least 1, and there are no other arguments")
+	}
+	if err := run(context.Background(), o); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+// A failure carries an error out of a workload, whose loops should be timed
+// with nothing else in them.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func run(ctx context.Context, o options) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			f, ok := p.(failure)
+			if !ok {
+				panic(p)
+			}
+			err = f.error
+		}
+	}()
+	check(os.MkdirAll(o.out, 0o755))
+	b := &bench{options: o, ctx: ctx}
+	var report strings.Builder
+	name := "growth.md"
+	if o.growth {
+		fmt.Fprintf(&report, "%s\n", machine())
+		b.growth(&report)
+	} else {
+		name = "speed.md"
+		b.compare(&report)
+		check(os.WriteFile(filepath.Join(o.out, "speed.svg"), chart(b.timings), 0o644))
+	}
+	fmt.Print(report.String())
+	log.Print("saved in ", must(filepath.Abs(o.out)))
+	return os.WriteFile(filepath.Join(o.out, name), []byte(report.String()), 0o644)
+}
+
+func (b *bench) compare(report *strings.Builder) {
+	venues, cities, source := dataset.MakeVenues(30_000), scatteredCities(170_000), "seeded data"
+	if b.data != "" {
+		venues = must(dataset.ReadVenues(filepath.Join(b.data, "venues.csv")))
+		cities, source = must(dataset.ReadVenues(filepath.Join(b.data, "cities.csv"))), "venues.csv and cities.csv"
+	}
+	if len(venues) == 0 || len(cities) == 0 {
+		check(errors.New("a file has no rows"))
+	}
+
+	server := "no Redis"
+	switch r, err := startRedis(b.ctx); {
+	case errors.Is(err, exec.ErrNotFound):
+		log.Print("There is no redis-server on PATH, so only the Go peers will run. To get one:\n" +
+			"  micromamba create -y -p DIR -c conda-forge redis-server=8.8.0 && export PATH=DIR/bin:$PATH")
+	case err != nil:
+		check(err)
+	default:
+		defer r.stop()
+		b.redis, server = r, "Redis "+r.version()
+	}
+
+	b.geo(places{"venues", venues, 500, 3000, true})
+	b.bitmaps()
+	b.sketches()
+	b.checkIns()
+	b.streams()
+	b.fake(venues)
+	b.geo(places{"cities", cities, 50_000, 300_000, false})
+
+	fmt.Fprintf(report, "%s, %s, %s. Medians of %d samples, ± half the spread of the middle half.\n", machine(), server, source, b.rounds)
+	writeTimings(report, b.timings)
+	writeSizes(report, b.sizes)
+}

@@ -1,0 +1,193 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/footfall/footfall/internal/kernel"
+)
+
+// A bench runs workloads, and collects their results.
+type bench struct {
+	options
+	ctx   context.Context
+	redis *server // nil: there is none
+
+	timings []timing
+	sizes   []size
+}
+
+// A workload is one row: the same job, done by each side.
+type workload struct {
+	name  string
+	items int // in one pass; times are for one item
+
+	ours  side
+	redis side // its run is nil if Redis has no part in this row
+	peers []side
+
+	timed              []string // the commands whose server-side time counts
+	target, peerTarget float64  // how many times faster we aim to be; zero: no aim
+	variant            bool     // it repeats another row, so the chart leaves it out
+}
+
+// A side is one way to do a workload.
+type side struct {
+	name   string
+	reset  func()        // untimed, before each pass; may be nil
+	run    func()        // one pass
+	answer func() string // what the latest pass came to
+}
+
+// A timing is the result of a workload. Each sample is nanoseconds for an item.
+type timing struct {
+	name               string
+	target, peerTarget float64
+	variant            bool
+
+	ours, serverSide, roundTrip, peer samples
+	peerName                          string // of the fastest
+}
+
+type samples []float64
+
+func (s samples) quantile(q float64) float64 {
+	return slices.Sorted(slices.Values(s))[int(q*float64(len(s)-1)+0.5)]
+}
+
+func (s samples) median() float64 { return s.quantile(0.5) }
+
+// time checks that the sides agree, and then samples each in turn, so that a
+// slow spell on the machine falls on all alike.
+func (b *bench) time(w workload) {
+	if !b.only.MatchString(w.name) {
+		return
+	}
+	log.Print(w.name)
+	w.redis.name = "Redis"
+	hasRedis := b.redis != nil && w.redis.run != nil
+	others := w.peers
+	if hasRedis {
+		others = append(slices.Clone(others), w.redis)
+	}
+	check(agree(w.name, w.ours, others))
+
+	t := timing{name: w.name, target: w.target, peerTarget: w.peerTarget, variant: w.variant}
+	peers := make([]samples, len(w.peers))
+	for range b.rounds {
+		ns, _ := b.sampleOf(w.ours, w.items)
+		t.ours = append(t.ours, ns)
+		if hasRedis {
+			before := b.redis.spent(w.timed)
+			ns, items := b.sampleOf(w.redis, w.items)
+			t.roundTrip = append(t.roundTrip, ns)
+			t.serverSide = append(t.serverSide, float64(b.redis.spent(w.timed)-before)/float64(items))
+		}
+		for i, peer := range w.peers {
+			ns, _ := b.sampleOf(peer, w.items)
+			peers[i] = append(peers[i], ns)
+		}
+	}
+	for i, s := range peers {
+		if t.peer == nil || s.median() < t.peer.median() {
+			t.peer, t.peerName = s, w.peers[i].name
+		}
+	}
+	b.timings = append(b.timings, t)
+}
+
+// timeEachLevel times w, and then again on each of the slower kernels.
+func (b *bench) timeEachLevel(w workload) {
+	b.time(w)
+	levels, name := kernel.Levels(), w.name
+	w.target, w.peerTarget, w.variant = 0, 0, true
+	for _, level := range slices.Backward(levels[:len(levels)-1]) {
+		restore := kernel.Use(level)
+		w.name = fmt.Sprintf("%s (%v)", name, level)
+		b.time(w)
+		restore()
+	}
+}
+
+func agree(workload string, ours side, others []side) error {
+	ours.pass()
+	want := ours.answer()
+	for _, s := range others {
+		if s.pass(); s.answer() != want {
+			return fmt.Errorf("%s: footfall answers %.200q, but %s %.200q", workload, want, s.name, s.answer())
+		}
+	}
+	return nil
+}
+
+func (s side) pass() time.Duration {
+	if s.reset != nil {
+		s.reset()
+	}
+	start := time.Now()
+	s.run()
+	return time.Since(start)
+}
+
+// sampleOf runs whole passes for the length of a sample. The side pays for
+// collecting its own garbage, but not for anyone else's.
+func (b *bench) sampleOf(s side, itemsPerPass int) (nsPerItem float64, items int) {
+	runtime.GC()
+	var elapsed time.Duration
+	for items == 0 || elapsed < b.sample {
+		elapsed += s.pass()
+		items += itemsPerPass
+	}
+	return float64(elapsed) / float64(items), items
+}
+
+// A size is a row of memory, in bytes for an item.
+type size struct {
+	name        string
+	ours, redis float64
+	peer        float64
+	peerName    string
+	share, cap  float64 // the target: at most this share of Redis's, or at most this many bytes
+}
+
+func liveHeap() float64 {
+	runtime.GC()
+	runtime.GC() // the first only moves pooled buffers aside
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapAlloc)
+}
+
+// heapOf returns the live heap of what build returns, as the mean of some copies.
+func heapOf[T any](copies int, build func() T) float64 {
+	kept := make([]T, copies)
+	before := liveHeap()
+	for i := range kept {
+		kept[i] = build()
+	}
+	after := liveHeap()
+	runtime.KeepAlive(kept)
+	runtime.KeepAlive(build) // and with it, the inputs
+	return (after - before) / float64(copies)
+}
+
+// weigh adds the row that measure gives, and has Redis's share measured by
+// inRedis if there is a Redis.
+func (b *bench) weigh(name string, measure func() size, inRedis func() float64) {
+	if !b.only.MatchString(name) {
+		return
+	}
+	log.Print(name)
+	s := measure()
+	if s.name = name; b.redis != nil {
+		s.redis = inRedis()
+	}
+	b.sizes = append(b.sizes, s)
+}
+
+// show returns an answer that prints whatever v holds by then.
+func show[T any](v *T) func() string { return func() string { return fmt.Sprint(*v) } }
