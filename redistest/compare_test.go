@@ -24,7 +24,9 @@ const searches = "GEOSEARCH GEOSEARCHSTORE GEORADIUS GEORADIUS_RO GEORADIUSBYMEM
 var loosenesses = []looseness{
 	{"printedDigits", "GEOPOS ZRANGE ZREVRANGE ZRANGEBYSCORE ZREVRANGEBYSCORE ZSCORE ZMSCORE ZINCRBY ZADD ZRANK ZREVRANK ZSCAN " + searches, printedDigits},
 	{"farDistance", "GEODIST " + searches, farDistance},
-	{"clockReading", "TTL PTTL EXPIRETIME PEXPIRETIME XPENDING XINFO", clockReading},
+	{"clockReading", "TTL EXPIRETIME", clockReading(clockSkew/1000, 1)},
+	{"clockReading", "PTTL PEXPIRETIME", clockReading(clockSkew, 1)},
+	{"clockReading", "XPENDING XINFO", clockReading(clockSkew, 1e12)}, // their smaller numbers are counts
 	{"undefinedOrder", "KEYS SCAN", undefinedOrder},
 	{"serverStatistics", "XINFO", func(label string, got, want resp.Reply) bool {
 		return label == "radix-tree-nodes" && got.Kind == want.Kind
@@ -53,11 +55,13 @@ func farDistance(_ string, got, want resp.Reply) bool {
 // run one command on a busy machine.
 const clockSkew = 3000
 
-// clockReading allows for that skew in a TTL, a timestamp or an idle time.
-func clockReading(label string, got, want resp.Reply) bool {
-	a, b, ok := numbers(got, want)
-	isIdle := label == "idle" || label == "inactive" || label == idleInPending
-	return ok && got.Kind == ':' && min(a, b) >= 0 && (isIdle || b > 1000) && math.Abs(a-b) <= clockSkew
+// clockReading allows for skew in an idle time, or in a number of least or more.
+func clockReading(skew, least float64) func(string, resp.Reply, resp.Reply) bool {
+	return func(label string, got, want resp.Reply) bool {
+		a, b, ok := numbers(got, want)
+		isIdle := label == "idle" || label == "inactive" || label == idleInPending
+		return ok && got.Kind == ':' && min(a, b) >= 0 && (isIdle || b >= least) && math.Abs(a-b) <= skew
+	}
 }
 
 const idleInPending = "third of four"

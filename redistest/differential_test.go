@@ -138,17 +138,16 @@ func (e *episode) step(p *pair, g *generator) {
 
 func (e *episode) compare(args []string, got, want resp.Reply) {
 	switch {
-	case e.loose.same(strings.ToUpper(args[0]), "", got, want):
 	case corruptSketch(got):
 		e.loose["corruptSketch"]++
 		e.over = true
-	default:
+	case !e.loose.same(strings.ToUpper(args[0]), "", got, want):
 		e.fail(args, got, want)
 	}
 }
 
 // corruptSketch reports whether the fake refused a sketch that another command
-// had scribbled on. Redis may not notice, and write to it.
+// had scribbled on. Redis may write to it, even if it then refuses too.
 func corruptSketch(got resp.Reply) bool {
 	return got.Kind == '-' && strings.HasPrefix(got.Text, "INVALIDOBJ")
 }
