@@ -129,6 +129,9 @@ func (s *Stream) Trim(t Trim) int {
 		s.trimAcked(t)
 		return before - s.length
 	}
+	if s.husk != nil && s.surplus(t, 1, s.husk.last) {
+		s.husk = nil
+	}
 	for c := s.head; c.node != nil; c = s.nodeAfter(c.node) {
 		n := c.node
 		if t.Limit > 0 && int64(before-s.length+int(n.live)) > t.Limit {
@@ -155,6 +158,9 @@ func (s *Stream) Trim(t Trim) int {
 			}
 		}
 		if !whole && !t.Thorough {
+			if n.live == 0 {
+				s.husk = n
+			}
 			break
 		}
 	}

@@ -25,6 +25,11 @@ type Stream struct {
 	length    int
 	liveBytes int
 
+	// husk is a node that a trim emptied one entry at a time, having stopped
+	// short of its deleted last entry. Redis keeps such a node, and may add to
+	// it, which moves the places where "~" cuts. It is not in nodes.
+	husk *node
+
 	last, maxDeleted ID
 	added            int64
 	groups           []*Group // by name
@@ -43,7 +48,12 @@ type Entry struct {
 func (s *Stream) Len() int { return s.length }
 
 // Nodes is XINFO STREAM's radix-tree-keys.
-func (s *Stream) Nodes() int { return s.nodes.len }
+func (s *Stream) Nodes() int {
+	if s.husk != nil {
+		return s.nodes.len + 1
+	}
+	return s.nodes.len
+}
 
 // FirstID is recorded-first-entry-id: the first entry's, or 0-0.
 func (s *Stream) FirstID() ID { return s.head.id }
@@ -60,9 +70,7 @@ func (s *Stream) EntriesAdded() int64 { return s.added }
 // Append is XADD, with an ID from [Stream.Resolve] and at least one pair of
 // name and value. It keeps no reference to fields.
 func (s *Stream) Append(id ID, fields []string) {
-	if s.tail == nil || s.tail.full(fields) {
-		s.startNode(id, fields)
-	}
+	s.makeRoom(id, fields)
 	n := s.tail
 	if s.open == nil {
 		s.open = new(strings.Builder)
@@ -84,6 +92,22 @@ func (s *Stream) Append(id ID, fields []string) {
 	s.last, s.added = id, increment(s.added)
 	if s.length++; s.length == 1 {
 		s.head = n.begin()
+	}
+}
+
+// makeRoom leaves as the tail the node in which Redis would put an entry.
+func (s *Stream) makeRoom(id ID, fields []string) {
+	last := s.tail
+	if s.husk != nil && (last == nil || last.first.Less(s.husk.first)) {
+		last = s.husk
+	}
+	switch {
+	case last == nil || last.full(fields):
+		s.startNode(id, fields)
+	case last == s.husk:
+		s.nodes.put(last.first, last)
+		s.tail, s.open, s.husk = last, nil, nil
+		s.liveBytes += last.liveBytes
 	}
 }
 
@@ -257,6 +281,9 @@ func (s *Stream) Clone() *Stream {
 	for id, n := range s.nodes.ascend(ID{}) {
 		c.tail = new(*n)
 		c.nodes.put(id, c.tail)
+	}
+	if s.husk != nil {
+		c.husk = new(*s.husk)
 	}
 	c.findHead()
 	for _, g := range s.groups {
