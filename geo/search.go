@@ -11,8 +11,13 @@ import (
 )
 
 // Search returns the members that q asks for. It is GEOSEARCH, WITHDIST and
-// WITHCOORD. With a Limit, the cost follows the limit rather than the number of
-// members in the area.
+// WITHCOORD.
+//
+// With a Limit, the cost follows the limit rather than the number of members in
+// the area: a search looks at its hits, at those that a Filter turns down, and
+// at members about as far away as either. Those are many only where that
+// distance runs through a crowd, as on a deep page or for the [Farthest] in a
+// [Radius]. Among n evenly spread members, they grow as √n.
 func (x *Index) Search(q Query) ([]Hit, error) { return x.AppendSearch(nil, q) }
 
 // AppendSearch is [Index.Search], appending to dst. If dst has room, it

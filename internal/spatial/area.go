@@ -53,6 +53,28 @@ func (a *Area) contains(centre, p Point, d float64) bool {
 	}
 }
 
+// misses reports whether a, laid around o, surely holds no part of c, which
+// overlaps its window and is at least near away.
+func (a *Area) misses(o *origin, c cell, near float64) bool {
+	switch a.shape {
+	case Circle:
+		return near > a.width
+	case Box:
+		return o.nearestAcross(c) > a.width/2
+	case Polygon:
+		return a.ring.misses(c.rect())
+	default:
+		return false
+	}
+}
+
+// fillsWindow reports whether a takes up most of its window. A polygon need
+// not, nor a shape so tall that the meridians close in across it.
+func (a *Area) fillsWindow() bool {
+	const tall = 100_000 // metres
+	return a.shape != Polygon && a.height < tall
+}
+
 // window returns a window that holds all of a, laid around centre.
 func (a *Area) window(centre Point) window {
 	switch a.shape {

@@ -27,20 +27,25 @@ func (c cell) quarters() [4]cell {
 	return [4]cell{{c.x, c.y, shift}, {c.x, c.y + half, shift}, {c.x + half, c.y, shift}, {c.x + half, c.y + half, shift}}
 }
 
-// slack loosens a bound on a haversine by a million times its rounding error.
-const slack = 1e-9
+// slack loosens a bound on a haversine by dozens of times its rounding error.
+// That is 4 m at the antipode, where the formula is at its worst.
+const slack = 1e-13
+
+// hair, in metres, covers the rounding of the angles themselves, which is
+// about 1e-8 m however short the distance.
+const hair = 1e-6
+
+func (c cell) rect() rect {
+	at := func(i uint32, limit float64) float64 { return edge(float64(min(i, gridSize)), limit) }
+	return rect{at(c.x, MaxLon), at(c.x+c.side(), MaxLon), at(c.y, MaxLat), at(c.y+c.side(), MaxLat)}
+}
 
 // An extent is a range of angles, in radians.
 type extent struct{ from, to float64 }
 
 func (c cell) extents() (lon, lat extent) {
-	along := func(i uint32, limit float64) extent {
-		return extent{
-			radians(edge(float64(min(i, gridSize)), limit)),
-			radians(edge(float64(min(i+c.side(), gridSize)), limit)),
-		}
-	}
-	return along(c.x, MaxLon), along(c.y, MaxLat)
+	r := c.rect()
+	return extent{radians(r.west), radians(r.east)}, extent{radians(r.south), radians(r.north)}
 }
 
 // gap returns how far angle is from the nearest part of e.
@@ -59,27 +64,58 @@ func (e extent) span(angle float64) float64 {
 	return math.Abs(angle-(e.from+e.to)/2) + (e.to-e.from)/2
 }
 
-// nearest returns a distance that no member of c is within. It takes each
-// factor of the haversine formula at its least.
+// gapAround is gap for a longitude, which can go either way round.
+func (e extent) gapAround(lon float64) float64 {
+	gap := e.gap(lon)
+	if around := 2*math.Pi - e.span(lon); around < gap {
+		return around
+	}
+	return gap
+}
+
+// Within nearbyLon radians of longitude, taking each factor of the haversine
+// formula at its own extreme is quick, and loose by a small part of a cell.
+// Towards the antipode it would be loose by many cells.
+const nearbyLon = 1.0 / 16
+
+// nearest returns a distance that no member of c is within.
 func (o *origin) nearest(c cell) float64 {
 	lon, lat := c.extents()
-	dLon := lon.gap(o.lon)
-	if around := 2*math.Pi - lon.span(o.lon); around < dLon {
-		dLon = around
+	var h float64
+	if dLon := lon.gapAround(o.lon); dLon < nearbyLon {
+		h = square(sin(lat.gap(o.lat)/2)) + o.cosLat*cos(lat.span(0))*square(sin(dLon/2))
+	} else {
+		h, _ = o.alongMeridian(dLon, lat)
 	}
-	h := square(sin(lat.gap(o.lat)/2)) + o.cosLat*cos(lat.span(0))*square(sin(dLon/2))
 	return arc(h*(1-slack)) - hair
 }
 
-// farthest returns a distance that no member of c is beyond. It takes each
-// factor of the haversine formula at its greatest.
+// farthest returns a distance that no member of c is beyond.
 func (o *origin) farthest(c cell) float64 {
 	lon, lat := c.extents()
-	dLon := min(lon.span(o.lon), 2*math.Pi-lon.gap(o.lon), math.Pi)
-	h := square(sin(lat.span(o.lat)/2)) + o.cosLat*cos(lat.gap(0))*square(sin(dLon/2))
+	var h float64
+	if dLon := min(lon.span(o.lon), 2*math.Pi-lon.gap(o.lon), math.Pi); dLon < nearbyLon {
+		h = square(sin(lat.span(o.lat)/2)) + o.cosLat*cos(lat.gap(0))*square(sin(dLon/2))
+	} else {
+		_, h = o.alongMeridian(dLon, lat)
+	}
 	return arc(h*(1+slack)) + hair
 }
 
-// hair, in metres, covers the rounding of the angles themselves, which is
-// about 1e-8 m however short the distance.
-const hair = 1e-6
+// alongMeridian returns the least and the greatest haversine from o to a
+// stretch of the meridian that is dLon away. As a function of latitude it is a
+// sinusoid, so each is at an end of the stretch or where the sinusoid turns.
+func (o *origin) alongMeridian(dLon float64, lat extent) (least, most float64) {
+	across := o.cosLat * square(sin(dLon/2))
+	at := func(lat float64) float64 { return square(sin((lat-o.lat)/2)) + across*cos(lat) }
+	turn := math.Atan(sin(o.lat) / (o.cosLat * math.Cos(dLon)))
+	a, b, c := at(lat.from), at(lat.to), at(min(max(turn, lat.from), lat.to))
+	return min(a, b, c), max(a, b, c)
+}
+
+// nearestAcross returns a distance that no member of c is within, if each is
+// measured from o's meridian at its own latitude, as a box's width is.
+func (o *origin) nearestAcross(c cell) float64 {
+	lon, lat := c.extents()
+	return arc(square(cos(lat.span(0))*sin(lon.gapAround(o.lon)/2))*(1-slack)) - hair
+}

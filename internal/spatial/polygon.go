@@ -2,24 +2,20 @@ package spatial
 
 import (
 	"errors"
-	"math"
 	"slices"
 )
 
 // A ring is the outline of a polygon on the flat plane of longitude and
 // latitude. One that crosses the antimeridian runs on past ±180.
 type ring struct {
-	vertices   []Point // the first is repeated at the end
-	west, east float64
-	window     window
+	vertices []Point // the first is repeated at the end
+	window   window
 
-	// bands is a binary tree, laid out like a heap from index 1, of the
-	// latitudes that runs of edges span. It leads a test straight to the few
-	// edges level with the point.
-	bands []band
+	// bounds is a binary tree, laid out like a heap from index 1, of the
+	// rectangles around runs of edges. It leads a test straight to the few edges
+	// that are level with a point, or near a cell.
+	bounds []rect
 }
-
-type band struct{ south, north float64 }
 
 const edgesPerLeaf = 8
 
@@ -38,7 +34,7 @@ func NewPolygon(vertices []Point) Area {
 		closed[i].Lon += 360 * turns
 	}
 	r := newRing(closed)
-	if turns != 0 || r.east-r.west > 360 {
+	if all := r.bounds[1]; turns != 0 || all.east-all.west > 360 {
 		return InvalidArea(errors.New("the polygon goes right round the Earth, as each edge takes the short way"))
 	}
 	return Area{shape: Polygon, ring: r}
@@ -50,22 +46,21 @@ func NewFlatPolygon(vertices []Point) Area {
 }
 
 func newRing(closed []Point) *ring {
-	r := &ring{vertices: closed, west: math.Inf(1), east: math.Inf(-1)}
 	leaves := (len(closed) - 2 + edgesPerLeaf) / edgesPerLeaf
-	r.bands = make([]band, 2*leaves)
+	r := &ring{vertices: closed, bounds: make([]rect, 2*leaves)}
 	for leaf := range leaves {
-		b := band{math.Inf(1), math.Inf(-1)}
-		for _, v := range r.leaf(leaf) {
-			b = band{min(b.south, v.Lat), max(b.north, v.Lat)}
-			r.west, r.east = min(r.west, v.Lon), max(r.east, v.Lon)
+		run := r.leaf(leaf)
+		b := rectAt(run[0])
+		for _, v := range run[1:] {
+			b = b.union(rectAt(v))
 		}
-		r.bands[leaves+leaf] = b
+		r.bounds[leaves+leaf] = b
 	}
 	for i := leaves - 1; i > 0; i-- {
-		a, b := r.bands[2*i], r.bands[2*i+1]
-		r.bands[i] = band{min(a.south, b.south), max(a.north, b.north)}
+		r.bounds[i] = r.bounds[2*i].union(r.bounds[2*i+1])
 	}
-	r.window = windowOf(r.west, r.east, r.bands[1].south, r.bands[1].north)
+	all := r.bounds[1]
+	r.window = windowOf(all.west, all.east, all.south, all.north)
 	return r
 }
 
@@ -76,21 +71,22 @@ func (r *ring) leaf(i int) []Point {
 
 // contains applies the even-odd rule.
 func (r *ring) contains(p Point) bool {
+	west, east := r.bounds[1].west, r.bounds[1].east
 	switch {
-	case p.Lon < r.west:
+	case p.Lon < west:
 		p.Lon += 360
-	case p.Lon >= r.east:
+	case p.Lon >= east:
 		p.Lon -= 360
 	}
-	return r.west <= p.Lon && p.Lon < r.east && r.crossings(1, p)%2 == 1
+	return west <= p.Lon && p.Lon < east && r.crossings(1, p)%2 == 1
 }
 
 // crossings counts the edges under a node of the tree that pass due east of p.
 func (r *ring) crossings(node int, p Point) int {
-	if b := r.bands[node]; p.Lat < b.south || p.Lat >= b.north {
+	if b := &r.bounds[node]; p.Lat < b.south || p.Lat >= b.north {
 		return 0
 	}
-	leaves := len(r.bands) / 2
+	leaves := len(r.bounds) / 2
 	if node < leaves {
 		return r.crossings(2*node, p) + r.crossings(2*node+1, p)
 	}
@@ -103,4 +99,34 @@ func (r *ring) crossings(node int, p Point) int {
 		}
 	}
 	return n
+}
+
+// misses reports whether all of box is surely outside r: no edge comes near it,
+// and its middle is outside.
+func (r *ring) misses(box rect) bool {
+	for _, turn := range [...]float64{0, -360, 360} {
+		b := rect{box.west + turn - margin, box.east + turn + margin, box.south - margin, box.north + margin}
+		if b.overlaps(r.bounds[1]) && (r.touches(1, b) || r.crossings(1, b.middle())%2 == 1) {
+			return false
+		}
+	}
+	return true
+}
+
+// touches reports whether an edge under a node of the tree meets box.
+func (r *ring) touches(node int, box rect) bool {
+	if !box.overlaps(r.bounds[node]) {
+		return false
+	}
+	leaves := len(r.bounds) / 2
+	if node < leaves {
+		return r.touches(2*node, box) || r.touches(2*node+1, box)
+	}
+	run := r.leaf(node - leaves)
+	for i, b := range run[1:] {
+		if box.meets(run[i], b) {
+			return true
+		}
+	}
+	return false
 }

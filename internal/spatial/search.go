@@ -62,6 +62,8 @@ type Searcher struct {
 
 	after, worst mark // a match ranks above after, and not above worst
 	ranking
+
+	work int // seeks made and members looked at, which tests keep within bounds
 }
 
 var searchers = sync.Pool{New: func() any { return new(Searcher) }}
@@ -94,7 +96,7 @@ func (s *Searcher) Search(q Query, sets ...*zset.Set) []Match {
 func (s *Searcher) Gather(q Query, sets ...*zset.Set) {
 	s.reset()
 	s.Query, s.origin, s.sets = q, originAt(q.Centre), append(s.sets[:0], sets...)
-	s.sign = 1
+	s.sign, s.work = 1, 0
 	if q.Order == Farthest {
 		s.sign = -1
 	}

@@ -58,16 +58,16 @@ func (s *Searcher) walk(cells []cell) {
 	}
 }
 
-// wantsAll reports whether quartering c could rule out no part of it.
+// wantsAll reports whether quartering c could rule out little of it.
 func (s *Searcher) wantsAll(c cell) bool {
-	return s.Limit == 0 && !s.After.Valid && s.window.covers(c)
+	return s.Limit == 0 && !s.After.Valid && s.Area.fillsWindow() && s.window.covers(c)
 }
 
 // promise returns the best rank that a member of c could have, and whether
 // any could be a match.
 func (s *Searcher) promise(c cell) (best float64, ok bool) {
 	near, far := s.origin.nearest(c), math.Inf(1)
-	if s.Area.shape == Circle && near > s.Area.width {
+	if s.Area.misses(&s.origin, c, near) {
 		return 0, false
 	}
 	if s.Order == Farthest || s.After.Valid {
@@ -80,6 +80,7 @@ func (s *Searcher) promise(c cell) (best float64, ok bool) {
 }
 
 func (s *Searcher) seek(score float64) zset.Pos {
+	s.work++
 	s.hint = s.sets[s.current].SeekNear(s.hint, score)
 	return s.hint
 }
@@ -111,6 +112,7 @@ func (s *Searcher) offerRun(scores []float64, members []string) {
 		points    [batch]Point
 		distances [batch]float64
 	)
+	s.work += len(scores)
 	for len(scores) > 0 {
 		size, n := min(batch, len(scores)), 0
 		for i, score := range scores[:size] {
@@ -146,6 +148,7 @@ func (s *Searcher) scanCrowd(from, to float64) {
 				p = set.Seek(score, s.after.member)
 			}
 			for ; p.Valid() && p.Score() == score && !s.done() && !s.worst.less(mark{rank, p.Member()}); p = p.Next() {
+				s.work++
 				s.offer(p.Member(), point, d)
 				s.tightenIfDue()
 			}
