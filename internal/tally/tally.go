@@ -105,10 +105,7 @@ func Count(ts ...*Tally) int64 {
 	if len(ts) == 1 && ts[0].isFull() {
 		return ts[0].full.Count()
 	}
-	var keys []key
-	for ; len(ts) > 0 && !ts[0].isFull() && len(keys) <= maxKeys; ts = ts[1:] {
-		keys = union(keys, ts[0].keys())
-	}
+	keys, ts := leadingKeys(ts)
 	if len(ts) == 0 && len(keys) <= maxKeys {
 		return int64(len(keys))
 	}
@@ -129,6 +126,28 @@ func Count(ts ...*Tally) int64 {
 		}
 	}
 	return u.Count()
+}
+
+// leadingKeys returns the keys of the first tallies, and the tallies that are
+// left. It stops at one that is full, or soon after it has over maxKeys.
+func leadingKeys(ts []*Tally) (keys []key, rest []*Tally) {
+	// A merge copies every key so far, so tallies that are far smaller than that
+	// wait to share one.
+	const farSmaller = 16
+	var waiting []key
+	merge := func() {
+		slices.Sort(waiting)
+		keys, waiting = union(keys, slices.Compact(waiting)), nil
+	}
+	for ; len(ts) > 0 && !ts[0].isFull() && len(keys) <= maxKeys; ts = ts[1:] {
+		if more := ts[0].keys(); len(more) >= len(keys)/farSmaller {
+			keys = union(keys, more)
+		} else if waiting = append(waiting, more...); len(waiting) >= len(keys) {
+			merge()
+		}
+	}
+	merge()
+	return keys, ts
 }
 
 // Sketch returns a new sketch with the registers that adding the same visitors

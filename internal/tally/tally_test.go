@@ -3,6 +3,7 @@ package tally
 import (
 	"bytes"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -102,6 +103,24 @@ func TestUnionOfAnyForms(t *testing.T) {
 	}
 	if Count() != 0 || Count(nil) != 0 {
 		t.Error("no tally has visitors")
+	}
+}
+
+// A year of a town's shops is many buckets with a visitor or two in each.
+func TestManySmallTalliesCostWhatTheyHold(t *testing.T) {
+	for _, n := range []int{300, maxKeys - 1, maxKeys + 1, 2 * maxKeys} {
+		names := visitors("u", n)
+		ts := append(spread(rand.New(rand.NewPCG(3, 0)), names, n), tallyOf(names[:40]...))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		got := Count(ts...)
+		runtime.ReadMemStats(&after)
+		if want := Count(tallyOf(names...)); got != want {
+			t.Errorf("%d visitors: got %d, want %d", n, got, want)
+		}
+		if copied := after.TotalAlloc - before.TotalAlloc; copied > uint64(20_000+100*n) {
+			t.Errorf("%d visitors: counting allocated %d bytes", n, copied)
+		}
 	}
 }
 
