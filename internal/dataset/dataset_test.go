@@ -25,6 +25,7 @@ func TestVenuesAsPeopleSaveThem(t *testing.T) {
 	for _, text := range []string{
 		"id,name,lon,lat\n7,\"Café, Bar\",-73.5,40.25",
 		"\ufeffLAT, Longitude ,Name,ID,notes\r\n\r\n,,,\r\n40.25, -73.5, \"Café, Bar\",7,\r\n",
+		"title\rid,name,lon,lat\r\r7,\"Café, Bar\",-73.5,40.25\r",
 		"Our \"shops\"\n\nid;name;lon;lat\n7;Café, Bar;-73,5;40,25;;\n",
 		"id\tcategory\tname\tlon\tlat\n7\t\tCafé, Bar\t−73.5\t4.025E1\n",
 	} {
@@ -49,10 +50,11 @@ func TestTimesAsPeopleSpellThem(t *testing.T) {
 func TestErrorsNameFileLineAndCause(t *testing.T) {
 	const venues, checkIns = "id,name,lon,lat\n", "title\ntime,user,venue\n\n"
 	for text, want := range map[string]string{
-		"":                                 "f.csv:1: want a header",
+		"":                                 "f.csv:1: the file is empty",
 		"title\nid,name,lon\n":             "f.csv:2: want a header with the columns id, lon, lat, but found no lat",
 		"id,lon,lat,LAT\n":                 "f.csv:1: the header has two lat",
-		"id,lon,lat\r1,2,3\r":              "f.csv:1: lines end in a bare carriage return",
+		"id,lon,lat\r1,2,3\r\n2,x,3\r":     `f.csv:3: lon "x"`,
+		checkIns + "2010-02-03,1.23E+09,7": `f.csv:4: user "1.23E+09" has an exponent`,
 		venues + "1,a,39.9,116.4":          "look swapped",
 		venues + "1,a,east,1":              `f.csv:2: lon "east"`,
 		venues + "1,a,1":                   "f.csv:2: no value for lat",

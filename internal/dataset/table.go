@@ -35,6 +35,9 @@ func (r row) get(column string) string {
 	return ""
 }
 
+// Excel for the Mac can still end lines with a bare carriage return.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // readTable passes each row of a CSV file to use, and adds the file and line to
 // any error. The required columns must have a value in every row.
 func readTable(path string, required []string, use func(row) error) error {
@@ -46,7 +49,7 @@ func readTable(path string, required []string, use func(row) error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	h, skipped, rest, err := findHeader(text, required)
+	h, skipped, rest, err := findHeader(lineEnds.Replace(text), required)
 	if err != nil {
 		return fmt.Errorf("%s:%d: %w", path, skipped, err)
 	}
@@ -129,8 +132,8 @@ func findHeader(text string, required []string) (h *header, line int, rest strin
 			}
 		}
 	}
-	if first, _, _ := strings.Cut(text, "\n"); strings.Contains(strings.TrimSpace(first), "\r") {
-		return nil, 1, "", errors.New("lines end in a bare carriage return: save the file with LF or CRLF")
+	if strings.TrimSpace(text) == "" {
+		return nil, 1, "", errors.New("the file is empty")
 	}
 	return nil, closest, "", fmt.Errorf("want a header with the columns %s, but found no %s",
 		strings.Join(required, ", "), strings.Join(lacking, ", "))

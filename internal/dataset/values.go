@@ -19,8 +19,14 @@ func parseDegrees(column, s string) (float64, error) {
 	return degrees, nil
 }
 
+// A spreadsheet that shows an ID like this also saves it so, less its last digits.
+var exponentForm = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+?\d+$`)
+
 func parseUser(s string) (int64, error) {
 	id, err := strconv.ParseUint(s, 10, 32)
+	if err != nil && exponentForm.MatchString(s) {
+		return 0, fmt.Errorf("user %q has an exponent, and may have lost digits: save the column as whole numbers", s)
+	}
 	if err != nil {
 		return 0, fmt.Errorf("user %q is not a whole number from 0 to 4294967295", s)
 	}
