@@ -89,18 +89,23 @@ func (a *Attendance) CountAny(ctx context.Context, scope string, from, to civil.
 // Retention follows the cohort who came on from. Element i is how many of them
 // came i days later, up to to, so element 0 is the size of the cohort.
 func (a *Attendance) Retention(ctx context.Context, scope string, from, to civil.Date) ([]int64, error) {
-	return ask(ctx, a, a.store.Counts, DaysRequest{Scope: scope, From: from, To: to, Rule: FirstAndEachDay})
+	return a.counts(ctx, DaysRequest{Scope: scope, From: from, To: to, Rule: FirstAndEachDay}, to.Sub(from)+1)
 }
 
 func (a *Attendance) count(ctx context.Context, r DaysRequest) (int64, error) {
-	counts, err := ask(ctx, a, a.store.Counts, r)
+	counts, err := a.counts(ctx, r, 1)
 	if err != nil {
 		return 0, err
 	}
-	if len(counts) != 1 {
-		return 0, fmt.Errorf("streak: the store returned %d counts instead of one", len(counts))
-	}
 	return counts[0], nil
+}
+
+func (a *Attendance) counts(ctx context.Context, r DaysRequest, want int) ([]int64, error) {
+	counts, err := ask(ctx, a, a.store.Counts, r)
+	if err == nil && len(counts) != want {
+		return nil, fmt.Errorf("streak: the store returned %d counts instead of %d", len(counts), want)
+	}
+	return counts, err
 }
 
 // ask sends r to a method of the store, if its range is valid and still kept.

@@ -22,6 +22,8 @@ var (
 	ErrVersion = snapshot.ErrVersion // saved by a newer release
 )
 
+var errNilCalendar = errors.New("streak: write to a nil *Calendar")
+
 // wrap names the package in err, unless err is nil.
 func wrap(err error) error {
 	if err == nil {

@@ -166,6 +166,9 @@ func (c *Calendar) AppendBinary(b []byte) ([]byte, error) {
 // UnmarshalBinary replaces c with a snapshot, so nothing else may be using c.
 // If it returns [ErrCorrupt] or [ErrVersion], c is as it was.
 func (c *Calendar) UnmarshalBinary(data []byte) error {
+	if c == nil {
+		return errNilCalendar
+	}
 	loaded := new(Calendar)
 	err := calendarFormat.Decode(data, func(r *snapshot.Reader) {
 		months := make([]Month, r.Count(len(Month{})))

@@ -2,6 +2,7 @@ package streak_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"slices"
 	"strconv"
@@ -68,6 +69,34 @@ func TestBadInput(t *testing.T) {
 	}
 	if months.Len()+days.Len() != 0 {
 		t.Error("a failed write left a bucket")
+	}
+}
+
+func TestLoadingIntoANilCalendarIsAnError(t *testing.T) {
+	var c *streak.Calendar
+	if err := c.UnmarshalBinary(must(c.MarshalBinary())); err == nil {
+		t.Error("got no error")
+	}
+}
+
+// A miscountingStore gives two counts, whatever it is asked.
+type miscountingStore struct{ streak.AttendanceStore }
+
+func (miscountingStore) Counts(context.Context, streak.DaysRequest) ([]int64, error) {
+	return []int64{1, 1}, nil
+}
+
+func TestWrongNumberOfCountsIsAnError(t *testing.T) {
+	ctx, from, to := t.Context(), date(2024, 3, 1), date(2024, 3, 7)
+	a := must(streak.NewAttendance(streak.AttendanceConfig{Store: miscountingStore{}}))
+	for i, err := range []error{
+		errOf(a.CountAny(ctx, "shop", from, to)),
+		errOf(a.CountEvery(ctx, "shop", from, to)),
+		errOf(a.Retention(ctx, "shop", from, to)),
+	} {
+		if err == nil || !strings.Contains(err.Error(), "2 counts") {
+			t.Errorf("call %d: got %v", i, err)
+		}
 	}
 }
 
