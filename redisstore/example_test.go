@@ -3,7 +3,6 @@ package redisstore_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -23,11 +22,11 @@ func Example() {
 
 	db, err := redisstore.New(client, redisstore.Config{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	tracker, err := streak.NewTracker(streak.Config{Store: db.Streaks()})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	ctx, today := context.Background(), civil.Date{Year: 2024, Month: time.January, Day: 3}
 	fmt.Println(tracker.CheckIn(ctx, "ann", today))
@@ -54,11 +53,11 @@ func ExampleConfig() {
 		},
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	tracker, err := streak.NewTracker(streak.Config{Store: db.Streaks()})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(tracker.Current(ctx, "1001", civil.Date{Year: 2024, Month: time.January, Day: 3}))
 	// Output: {2024-01-01 2024-01-02 2} <nil>
@@ -74,12 +73,12 @@ func ExampleDB_Search() {
 
 	db, err := redisstore.New(client, redisstore.Config{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	q := geo.Query{Center: geo.Point{Lon: 120.158, Lat: 30.277}, Within: geo.Radius(2 * geo.Kilometer), Limit: 10}
 	hits, err := db.Search(ctx, q, "shops:west", "shops:east")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, h := range hits {
 		fmt.Println(h.Member, h.Distance)
@@ -101,18 +100,18 @@ func ExampleDB_ImportStreaks() {
 		_, err = tracker.CheckIn(ctx, fmt.Sprint(user), civil.Date{Year: 2024, Month: time.January, Day: 3})
 	}
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	db, err := redisstore.New(client, redisstore.Config{})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	err = db.ImportStreaks(ctx, memory, redisstore.ImportOptions{
 		Progress: func(done, total int) { fmt.Println(done, "of", total) },
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	// Output:
 	// 1000 of 2500
