@@ -16,18 +16,10 @@ import (
 //
 // Its text is safe in a URL, and is empty for the zero Cursor. The text is not
 // secret: anyone can decode it.
-type Cursor struct {
-	valid    bool
-	distance Distance
-	member   string
-}
+type Cursor spatial.Cursor
 
 // Cursor returns the place just past h.
-func (h Hit) Cursor() Cursor { return Cursor{true, h.Distance, h.Member} }
-
-func (c Cursor) spatial() spatial.Cursor {
-	return spatial.Cursor{Valid: c.valid, Distance: float64(c.distance), Member: c.member}
-}
+func (h Hit) Cursor() Cursor { return Cursor(spatial.CursorAt(float64(h.Distance), h.Member)) }
 
 // A cursor's text is the base64 of a version byte, the distance's 8 bytes, the
 // member, and a CRC-32 that catches a link which was cut short.
@@ -40,11 +32,12 @@ var cursorEncoding = base64.RawURLEncoding.Strict()
 
 // String returns the text of c.
 func (c Cursor) String() string {
-	if !c.valid {
+	distance, member, ok := spatial.Cursor(c).Place()
+	if !ok {
 		return ""
 	}
-	raw := binary.BigEndian.AppendUint64([]byte{cursorVersion}, math.Float64bits(float64(c.distance)))
-	raw = append(raw, c.member...)
+	raw := binary.BigEndian.AppendUint64([]byte{cursorVersion}, math.Float64bits(distance))
+	raw = append(raw, member...)
 	return cursorEncoding.EncodeToString(binary.BigEndian.AppendUint32(raw, crc32.ChecksumIEEE(raw)))
 }
 
@@ -69,13 +62,12 @@ func ParseCursor(s string) (Cursor, error) {
 		return Cursor{}, nil
 	}
 	if raw, err := cursorEncoding.DecodeString(s); err == nil && len(raw) >= cursorHead+crc32.Size {
-		c := Cursor{
-			valid:    true,
-			distance: Distance(math.Float64frombits(binary.BigEndian.Uint64(raw[1:]))),
-			member:   string(raw[cursorHead : len(raw)-crc32.Size]),
+		h := Hit{
+			Distance: Distance(math.Float64frombits(binary.BigEndian.Uint64(raw[1:]))),
+			Member:   string(raw[cursorHead : len(raw)-crc32.Size]),
 		}
 		// Encoding it again checks the version and the checksum.
-		if isSize(c.distance) && c.String() == s {
+		if c := h.Cursor(); isSize(h.Distance) && c.String() == s {
 			return c, nil
 		}
 	}

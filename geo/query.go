@@ -60,7 +60,7 @@ func (q *Query) check() error {
 		return fmt.Errorf("unknown order %d", q.Order)
 	case q.Limit < 0:
 		return fmt.Errorf("limit %d must be zero or more", q.Limit)
-	case q.Order == Unsorted && q.After.valid:
+	case q.Order == Unsorted && q.After != (Cursor{}):
 		return fmt.Errorf("cursor %q needs a sorted order", q.After)
 	}
 	return spatial.Area(q.Within).Err()
@@ -72,6 +72,6 @@ func (q *Query) spatial() spatial.Query {
 		Area:   spatial.Area(q.Within),
 		Order:  spatial.Order(q.Order),
 		Limit:  q.Limit,
-		After:  q.After.spatial(),
+		After:  spatial.Cursor(q.After),
 	}
 }

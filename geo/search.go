@@ -106,7 +106,8 @@ func appendFiltered(dst []Hit, s *spatial.Searcher, q *Query, indexes []*Index) 
 		for _, h := range dst[start+len(kept):] {
 			kept[h.Member] = true
 		}
-		page.After = hitOf(&matches[len(matches)-1]).Cursor().spatial()
+		last := &matches[len(matches)-1]
+		page.After = spatial.CursorAt(last.Distance, last.Member)
 	}
 }
 

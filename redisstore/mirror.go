@@ -2,8 +2,6 @@ package redisstore
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/binary"
 	"math"
 	"slices"
 
@@ -53,7 +51,7 @@ func (r *region) best() entry {
 func newMirror(db *DB, q geo.Query, keys []string) *mirror {
 	m := &mirror{db: db, keys: keys, query: spatial.Query{
 		Centre: spatial.Point(q.Center), Area: spatial.Area(q.Within), Order: spatial.Order(q.Order),
-		Limit: q.Limit, After: openCursor(q.After),
+		Limit: q.Limit, After: spatial.Cursor(q.After),
 	}}
 	m.plan = spatial.NewPlan(m.query)
 	cover := m.plan.Cover()
@@ -65,7 +63,7 @@ func newMirror(db *DB, q geo.Query, keys []string) *mirror {
 	}
 	// A member counts where it is nearest. Working outwards from the centre
 	// meets it there first, but other searches never read that far in.
-	if len(keys) > 1 && (q.Order == geo.Farthest || m.query.After.Valid) {
+	if len(keys) > 1 && (q.Order == geo.Farthest || q.After != geo.Cursor{}) {
 		m.located = map[string]bool{}
 	}
 	return m
@@ -73,17 +71,6 @@ func newMirror(db *DB, q geo.Query, keys []string) *mirror {
 
 func newRegion(r spatial.Region, key int) region {
 	return region{r, key, scan{min: formatScore(r.From), max: "(" + formatScore(r.To)}}
-}
-
-// openCursor reads a cursor's text, whose layout is fixed: a version byte, the
-// distance, the member and a 4-byte checksum.
-func openCursor(c geo.Cursor) spatial.Cursor {
-	raw, _ := base64.RawURLEncoding.DecodeString(c.String())
-	if len(raw) == 0 {
-		return spatial.Cursor{}
-	}
-	distance := math.Float64frombits(binary.BigEndian.Uint64(raw[1:]))
-	return spatial.Cursor{Valid: true, Distance: distance, Member: string(raw[9 : len(raw)-4])}
 }
 
 // add copies entries of a key. A member stays where it was first seen, so one
@@ -106,7 +93,7 @@ func (m *mirror) add(key int, entries []entry) error {
 // to the centre in score order are mostly next to it on the ground too.
 func (m *mirror) guess(ctx context.Context) error {
 	q := m.query
-	if q.Order != spatial.Nearest || q.After.Valid || q.Limit == 0 || q.Limit > batchEntries/2/max(len(m.keys), 1) {
+	if q.Order != spatial.Nearest || q.After != (spatial.Cursor{}) || q.Limit == 0 || q.Limit > batchEntries/2/max(len(m.keys), 1) {
 		return nil
 	}
 	centre, count := formatScore(q.Centre.Score()), int64(q.Limit)
@@ -273,8 +260,8 @@ func (m *mirror) split(r region) []region {
 // skipToCursor jumps over the members that earlier pages returned, if r is a
 // crowd at the cursor's own distance. The offset is only a hint to the scan.
 func (m *mirror) skipToCursor(ctx context.Context, r *region) error {
-	after := m.query.After
-	if !r.IsSpot() || !after.Valid || r.Best != m.plan.Rank(after.Distance) || r.scan.last.member >= after.Member {
+	distance, member, paged := m.query.After.Place()
+	if !r.IsSpot() || !paged || r.Best != m.plan.Rank(distance) || r.scan.last.member >= member {
 		return nil
 	}
 	key := m.keys[r.key]
@@ -287,7 +274,7 @@ func (m *mirror) skipToCursor(ctx context.Context, r *region) error {
 	}
 	// Narrow down by rank, as the cursor's member may be gone or in another key.
 	const fanOut = 64
-	cursor := entry{r.From, after.Member}
+	cursor := entry{r.From, member}
 	low, high := r.scan.offset, crowd.Val()
 	for high-low > fanOut {
 		step := (high-low)/fanOut + 1

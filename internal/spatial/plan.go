@@ -25,8 +25,8 @@ func NewPlan(q Query) *Plan {
 		p.s.sign = -1
 	}
 	p.s.after.rank = math.Inf(-1)
-	if q.After.Valid {
-		p.s.after.rank = p.Rank(q.After.Distance)
+	if q.After.valid {
+		p.s.after.rank = p.Rank(q.After.distance)
 	}
 	return p
 }

@@ -20,6 +20,7 @@ const (
 const (
 	gridBits = 26
 	gridSize = 1 << gridBits
+	gridEnd  = 1 << (2 * gridBits) // above every score but those on an upper limit
 
 	latBits = 0x5555555555555555
 	lonBits = latBits << 1

@@ -19,9 +19,17 @@ const (
 
 // A Cursor is a place in a sorted result. The zero Cursor is before the start.
 type Cursor struct {
-	Valid    bool
-	Distance float64
-	Member   string
+	valid    bool
+	distance float64
+	member   string
+}
+
+// CursorAt returns the place just past a match.
+func CursorAt(distance float64, member string) Cursor { return Cursor{true, distance, member} }
+
+// Place undoes CursorAt. It is not ok for the zero Cursor.
+func (c Cursor) Place() (distance float64, member string, ok bool) {
+	return c.distance, c.member, c.valid
 }
 
 // A Query says what to search for.
@@ -101,8 +109,8 @@ func (s *Searcher) Gather(q Query, sets ...*zset.Set) {
 		s.sign = -1
 	}
 	s.after, s.worst = mark{rank: math.Inf(-1)}, mark{rank: math.Inf(1)}
-	if q.After.Valid {
-		s.after = mark{s.sign * q.After.Distance, q.After.Member}
+	if q.After.valid {
+		s.after = mark{s.sign * q.After.distance, q.After.member}
 	}
 	members := 0
 	for _, set := range sets {
@@ -120,6 +128,9 @@ func (s *Searcher) Gather(q Query, sets ...*zset.Set) {
 		}
 		var cells [maxCover]cell
 		s.walk(s.window.cover(cells[:0]))
+		if q.Centre.Lon == MaxLon || q.Centre.Lat == MaxLat {
+			s.scanStrays()
+		}
 	}
 }
 
@@ -154,7 +165,6 @@ func (s *Searcher) done() bool {
 // and the true nearest can be no farther than they are.
 func (s *Searcher) guess() {
 	// ZADD can leave scores off the grid, which the walk would not meet again.
-	const gridEnd = 1 << (2 * gridBits)
 	p := s.seek(s.Centre.Score()).Skip(-s.Limit)
 	if !p.Valid() || p.Score() < 0 {
 		p = s.seek(0)

@@ -60,7 +60,7 @@ func (s *Searcher) walk(cells []cell) {
 
 // wantsAll reports whether quartering c could rule out little of it.
 func (s *Searcher) wantsAll(c cell) bool {
-	return s.Limit == 0 && !s.After.Valid && s.Area.fillsWindow() && s.window.covers(c)
+	return s.Limit == 0 && !s.After.valid && s.Area.fillsWindow() && s.window.covers(c)
 }
 
 // promise returns the best rank that a member of c could have, and whether
@@ -70,7 +70,7 @@ func (s *Searcher) promise(c cell) (best float64, ok bool) {
 	if s.Area.misses(&s.origin, c, near) {
 		return 0, false
 	}
-	if s.Order == Farthest || s.After.Valid {
+	if s.Order == Farthest || s.After.valid {
 		far = s.origin.farthest(c)
 	}
 	if s.Order == Farthest {
@@ -126,7 +126,7 @@ func (s *Searcher) offerRun(scores []float64, members []string) {
 			distances[j] = s.origin.distanceTo(p)
 		}
 		for j, i := range picked[:n] {
-			if d := distances[j]; s.sign*d <= s.worst.rank && s.Area.contains(s.Centre, points[j], d) {
+			if d := distances[j]; s.sign*d <= s.worst.rank && s.Area.contains(s.Centre, points[j], d) && !isStray(scores[i]) {
 				s.offer(members[i], points[j], d)
 			}
 		}
@@ -143,7 +143,7 @@ func (s *Searcher) scanCrowd(from, to float64) {
 		score := p.Score()
 		point := Decode(uint64(score))
 		d := s.origin.distanceTo(point)
-		if rank := s.sign * d; rank >= s.after.rank && s.Area.contains(s.Centre, point, d) {
+		if rank := s.sign * d; !isStray(score) && rank >= s.after.rank && s.Area.contains(s.Centre, point, d) {
 			if rank == s.after.rank {
 				p = set.Seek(score, s.after.member)
 			}
@@ -154,6 +154,32 @@ func (s *Searcher) scanCrowd(from, to float64) {
 			}
 		}
 		p = s.seek(math.Nextafter(score, to))
+	}
+}
+
+// isStray reports whether a score lies beyond the grid, as only ZADD can
+// arrange. It decodes to an upper limit, and Redis finds it only from a centre
+// on that limit.
+func isStray(score float64) bool {
+	if score < gridEnd {
+		return false
+	}
+	x, y := Deinterleave(uint64(score))
+	return x > gridSize || y > gridSize
+}
+
+// scanStrays offers the members that the walk leaves out.
+func (s *Searcher) scanStrays() {
+	for p := s.seek(gridEnd); p.Valid() && p.Score() < 4*gridEnd && !s.done(); {
+		if !isStray(p.Score()) {
+			p = s.seek(math.Nextafter(p.Score(), math.Inf(1)))
+			continue
+		}
+		point := Decode(uint64(p.Score()))
+		if d := s.origin.distanceTo(point); s.Area.contains(s.Centre, point, d) {
+			s.offer(p.Member(), point, d)
+		}
+		p = p.Next()
 	}
 }
 
