@@ -3,6 +3,8 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -38,11 +40,60 @@ func TestReport(t *testing.T) {
 		"Loaded 3 venues and 4 check-ins by 2 users",
 		"385.1 m 2 2 Noo dles 440.8 m 1 1 Tea 1849.1 m 0 3 (no name)",
 		"user 5 3 days 2024-02-28 to 2024-03-01",
-		"User 5 in March 2024: 1 days, marked * Su Mo Tu We Th Fr Sa 1* 2 3",
+		"User 5 in March 2024: 1 day, marked * Su Mo Tu We Th Fr Sa 1* 2 3",
 		"2024-02-29 1 0 2024-03-01 2 0 Active on all seven days: 0. On any of them: 2.",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the report lacks %q:\n%s", want, &out)
+		}
+	}
+}
+
+// townOf is smallTown with other files, and no -near.
+func townOf(t *testing.T, venues, checkIns string) options {
+	o := smallTown(t)
+	o.near = ""
+	for path, text := range map[string]string{o.venues: "id,name,lon,lat\n" + venues, o.checkIns: "time,user,venue\n" + checkIns} {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return o
+}
+
+func reportOf(t *testing.T, o options) string {
+	var out strings.Builder
+	if err := run(t.Context(), &out, o); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestOneOfEverythingIsSingular(t *testing.T) {
+	got := reportOf(t, townOf(t, "7,Tea,120,30\n", "2024-02-28T10:00:00Z,5,7\n"))
+	if wrong := regexp.MustCompile(`\b1 [a-z-]+s\b`).FindAllString(got, -1); wrong != nil || !strings.Contains(got, "1 shop, with 1 visitor") {
+		t.Errorf("the report has %q:\n%s", wrong, got)
+	}
+}
+
+func TestColumnsLineUp(t *testing.T) {
+	got := reportOf(t, townOf(t, "7,name,120,30\n49bbd6c0f964a520f4531fe3,name,-60,-30\n",
+		"2024-02-28T10:00:00Z,5,7\n2024-02-29T10:00:00Z,5,7\n2024-02-28T10:00:00Z,12345678,7\n"))
+	for _, table := range []string{`(?m)^.* name$`, `(?m)^  user .*$`} {
+		rows := regexp.MustCompile(table).FindAllString(got, -1)
+		if len(rows) < 2 || slices.ContainsFunc(rows, func(row string) bool { return len(row) != len(rows[0]) }) {
+			t.Errorf("the rows do not line up:\n%s", strings.Join(rows, "\n"))
+		}
+	}
+}
+
+func TestRefusalsPrintNoReport(t *testing.T) {
+	badSystem := townOf(t, "7,Tea,120,30\n", "")
+	badSystem.system = "foo"
+	for want, o := range map[string]options{`-system: "foo"`: badSystem, "no venues": townOf(t, "", "")} {
+		var out strings.Builder
+		if err := run(t.Context(), &out, o); err == nil || !strings.Contains(err.Error(), want) || out.Len() > 0 {
+			t.Errorf("got the error %v and the report %q, want only an error with %q", err, &out, want)
 		}
 	}
 }

@@ -69,15 +69,20 @@ func run(ctx context.Context, w io.Writer, o options) error {
 	if err != nil {
 		return fmt.Errorf("-zone: %w", err)
 	}
+	toWGS84, err := parseSystem(o.system)
+	if err != nil {
+		return fmt.Errorf("-system: %w", err)
+	}
 	venues, checkIns, err := readData(o, zone)
 	if err != nil {
 		return err
 	}
 	near := busiest(venues, checkIns)
 	if o.near != "" {
-		if near, err = parsePoint(o.near, o.system); err != nil {
+		if near, err = parsePoint(o.near); err != nil {
 			return fmt.Errorf("-near: %w", err)
 		}
+		near = toWGS84(near)
 	}
 
 	var db *redisstore.DB
@@ -98,7 +103,7 @@ func run(ctx context.Context, w io.Writer, o options) error {
 	if o.user != "" && !c.users[o.user] {
 		return fmt.Errorf("-user: %q has no check-ins", o.user)
 	}
-	fmt.Fprintf(w, "Loaded %d venues and %d check-ins by %d users.\n", len(venues), len(checkIns), len(c.users))
+	fmt.Fprintf(w, "Loaded %s and %s by %s.\n", plural(len(venues), "venue"), plural(len(checkIns), "check-in"), plural(len(c.users), "user"))
 	return c.report(ctx, w, near, o.user)
 }
 
@@ -111,6 +116,9 @@ func readData(o options, zone *time.Location) ([]dataset.Venue, []dataset.CheckI
 		return venues, dataset.MakeCheckIns(venues, 2000, 75), nil
 	}
 	venues, err := dataset.ReadVenues(o.venues)
+	if err == nil && len(venues) == 0 {
+		err = fmt.Errorf("%s has a header but no venues", o.venues)
+	}
 	if err != nil || o.checkIns == "" {
 		return venues, nil, err
 	}
@@ -134,7 +142,7 @@ func busiest(venues []dataset.Venue, checkIns []dataset.CheckIn) geo.Point {
 	return best
 }
 
-func parsePoint(s, system string) (geo.Point, error) {
+func parsePoint(s string) (geo.Point, error) {
 	lonText, latText, _ := strings.Cut(s, ",")
 	lon, lonErr := strconv.ParseFloat(strings.TrimSpace(lonText), 64)
 	lat, latErr := strconv.ParseFloat(strings.TrimSpace(latText), 64)
@@ -142,16 +150,18 @@ func parsePoint(s, system string) (geo.Point, error) {
 		return geo.Point{}, fmt.Errorf("%q is not LON,LAT, like -73.9855,40.7580", s)
 	}
 	p := geo.Point{Lon: lon, Lat: lat}
-	if err := p.Validate(); err != nil {
-		return geo.Point{}, err
-	}
-	switch strings.ToLower(strings.ReplaceAll(system, "-", "")) {
+	return p, p.Validate()
+}
+
+// parseSystem returns the conversion from a coordinate system.
+func parseSystem(name string) (toWGS84 func(geo.Point) geo.Point, err error) {
+	switch strings.ToLower(strings.ReplaceAll(name, "-", "")) {
 	case "wgs84":
-		return p, nil
+		return func(p geo.Point) geo.Point { return p }, nil
 	case "gcj02":
-		return china.GCJ02{Lon: lon, Lat: lat}.WGS84(), nil
+		return func(p geo.Point) geo.Point { return china.GCJ02{Lon: p.Lon, Lat: p.Lat}.WGS84() }, nil
 	case "bd09":
-		return china.BD09{Lon: lon, Lat: lat}.WGS84(), nil
+		return func(p geo.Point) geo.Point { return china.BD09{Lon: p.Lon, Lat: p.Lat}.WGS84() }, nil
 	}
-	return geo.Point{}, fmt.Errorf("-system %q is not wgs84, gcj02 or bd09", system)
+	return nil, fmt.Errorf("%q is not wgs84, gcj02 or bd09", name)
 }

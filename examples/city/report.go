@@ -29,8 +29,12 @@ func (c *city) report(ctx context.Context, w io.Writer, near geo.Point, user str
 		return err
 	}
 	fmt.Fprintln(w, "\nLongest streaks")
-	for _, r := range records[:min(5, len(records))] {
-		fmt.Fprintf(w, "  user %-6s %3d days  %v to %v\n", r.user, r.Days, r.First, r.Last)
+	top, userWidth := records[:min(5, len(records))], 6
+	for _, r := range top {
+		userWidth = max(userWidth, len(r.user))
+	}
+	for _, r := range top {
+		fmt.Fprintf(w, "  user %-*s %8s  %v to %v\n", userWidth, r.user, plural(r.Days, "day"), r.First, r.Last)
 	}
 	shown := max(0, slices.IndexFunc(records, func(r record) bool { return r.user == user }))
 	if err := c.printMonth(ctx, w, records[shown].user, records[shown].Last); err != nil {
@@ -44,15 +48,32 @@ func (c *city) printNearby(ctx context.Context, w io.Writer, near geo.Point) err
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "\nNearest shops to %.6f,%.6f\n  %10s  %8s  %-7s %s\n", near.Lon, near.Lat, "distance", "visitors", "id", "name")
+	distanceWidth, idWidth := 10, 7
+	for _, h := range hits {
+		distanceWidth = max(distanceWidth, len(h.Distance.String()))
+		idWidth = max(idWidth, len(plain(h.Member)))
+	}
+	row := func(distance, visitors any, id, name string) {
+		fmt.Fprintf(w, "  %*v  %8v  %-*s %s\n", distanceWidth, distance, visitors, idWidth, id, name)
+	}
+	fmt.Fprintf(w, "\nNearest shops to %.6f,%.6f\n", near.Lon, near.Lat)
+	row("distance", "visitors", "id", "name")
 	for _, h := range hits {
 		visitors, err := c.visitors.Total(ctx, h.Member)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(w, "  %10v  %8d  %-7s %s\n", h.Distance, visitors, plain(h.Member), cmp.Or(plain(c.names[h.Member]), "(no name)"))
+		row(h.Distance, visitors, plain(h.Member), cmp.Or(plain(c.names[h.Member]), "(no name)"))
 	}
 	return nil
+}
+
+// plural returns a count with its noun, like "1 shop" or "2 shops".
+func plural[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // plain keeps a file's control characters from reaching the terminal.
@@ -82,7 +103,7 @@ func (c *city) printDeliveryZone(ctx context.Context, w io.Writer, near geo.Poin
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "An L-shaped delivery zone there has %d shops, with %d visitors between them.\n", len(shops), visitors)
+	fmt.Fprintf(w, "An L-shaped delivery zone there has %s, with %s in all.\n", plural(len(shops), "shop"), plural(visitors, "visitor"))
 	return nil
 }
 
@@ -115,7 +136,7 @@ func (c *city) printMonth(ctx context.Context, w io.Writer, user string, day civ
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "\nUser %s in %v %d: %d days, marked *\n  Su  Mo  Tu  We  Th  Fr  Sa\n", user, day.Month, day.Year, calendar.Count())
+	fmt.Fprintf(w, "\nUser %s in %v %d: %s, marked *\n  Su  Mo  Tu  We  Th  Fr  Sa\n", user, day.Month, day.Year, plural(calendar.Count(), "day"))
 	week := strings.Repeat("    ", int(first.Weekday()))
 	for i := range last.Day {
 		d, mark := first.AddDays(i), " "
