@@ -5,6 +5,7 @@
 //	GET  /streak?user=ann
 //	GET  /visitors?shop=7[&from=2024-01-01&to=2024-01-07]
 //
+// Parameters go in the URL or, for a POST, in URL-encoded form fields.
 // Replies are JSON. A bad parameter gets status 400 and {"error": "the cause"}.
 // The service listens on loopback only. It loads its check-ins from a file at
 // start, and saves them there on an interval and at shutdown.
@@ -47,6 +48,9 @@ func main() {
 	flag.DurationVar(&o.saveEvery, "save-every", time.Minute, "`interval` between saves")
 	flag.StringVar(&o.redis, "redis", "", "keep the data in the Redis at `ADDR`, or the cluster at ADDR,ADDR… (default: in memory)")
 	flag.Parse()
+	if flag.NArg() > 0 {
+		log.Fatalf("unexpected argument %q: see -help", flag.Arg(0))
+	}
 
 	l, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *port))
 	if err != nil {

@@ -19,6 +19,7 @@ var errParam = errors.New("bad parameter")
 // params holds a request's parameters, and the first fault found in them.
 type params struct {
 	values url.Values
+	hint   string // how to send parameters, if the request may have done it wrong
 	err    error
 }
 
@@ -30,7 +31,7 @@ func (p *params) fail(name string, cause error) {
 
 func required[T any](p *params, name string, parse func(string) (T, error)) T {
 	if p.values.Get(name) == "" {
-		p.fail(name, errors.New("it is missing"))
+		p.fail(name, errors.New("it is missing"+p.hint))
 	}
 	v, err := parse(p.values.Get(name))
 	p.fail(name, err)
@@ -79,7 +80,13 @@ func (a *app) parseShop(id string) (string, error) {
 func serve[T any](job func(context.Context, *params) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		p := new(params)
-		p.fail("list", r.ParseForm())
+		// The Content-Type is no guide: curl -d labels JSON as a form.
+		if r.ContentLength != 0 {
+			p.hint = "; send parameters in the URL or as URL-encoded form fields, not as JSON or multipart"
+		}
+		if err := r.ParseForm(); err != nil {
+			p.fail("list", fmt.Errorf("%w%s", err, p.hint))
+		}
 		p.values = r.Form
 		switch result, err := job(r.Context(), p); {
 		case err == nil:

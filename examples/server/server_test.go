@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -115,6 +116,32 @@ func TestTwoServicesShareACluster(t *testing.T) {
 	}
 	if _, err := os.Stat(o.state); err == nil {
 		t.Error("a state file was written")
+	}
+}
+
+func TestOnlyAFormBodyIsRead(t *testing.T) {
+	base, _ := start(t, testOptions(t, storetest.NewClock(day)))
+	const form, hint = "application/x-www-form-urlencoded", "form fields"
+	for _, c := range []struct{ contentType, body, want string }{
+		{form, "user=ann&shop=7", `"first":true`},
+		{"application/json", `{"user":"ann","shop":"7"}`, hint},
+		{form, `{"user":"ann","shop":"7"}`, hint},
+		{form, `{"user":"100%","shop":"7"}`, hint},
+		{"multipart/form-data; boundary=b", "--b--", hint},
+		{form, "", `it is missing"`},
+	} {
+		req := storetest.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, base+"/checkin", strings.NewReader(c.body)))
+		req.Header.Set("Content-Type", c.contentType)
+		req.Close = true
+		resp, err := http.DefaultClient.Do(req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reply := string(storetest.Must(io.ReadAll(resp.Body)))
+		_ = resp.Body.Close()
+		if !strings.Contains(reply, c.want) {
+			t.Errorf("%s as %s: got %s, want %s in it", c.body, c.contentType, reply, c.want)
+		}
 	}
 }
 
