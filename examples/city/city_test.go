@@ -137,3 +137,14 @@ func TestStreaksAndAttendanceEqualAPlainMap(t *testing.T) {
 		model.Check(t, c.actives, scope, d, d.AddDays(6))
 	}
 }
+
+func TestParseAddrs(t *testing.T) {
+	if got, err := parseAddrs("a:1, [::1]:2"); err != nil || !slices.Equal(got, []string{"a:1", "[::1]:2"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	for _, list := range []string{",", "a:1,", "a", "a:", "redis://a:1"} {
+		if got, err := parseAddrs(list); err == nil {
+			t.Errorf("%q gave %q and no error", list, got)
+		}
+	}
+}

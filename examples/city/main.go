@@ -19,6 +19,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"strconv"
 	"strings"
@@ -87,7 +88,11 @@ func run(ctx context.Context, w io.Writer, o options) error {
 
 	var db *redisstore.DB
 	if o.redis != "" {
-		client := redis.NewUniversalClient(&redis.UniversalOptions{Addrs: strings.Split(o.redis, ",")})
+		addrs, err := parseAddrs(o.redis)
+		if err != nil {
+			return err
+		}
+		client := redis.NewUniversalClient(&redis.UniversalOptions{Addrs: addrs})
 		defer client.Close()
 		if db, err = redisstore.New(client, redisstore.Config{Prefix: o.prefix}); err != nil {
 			return err
@@ -164,4 +169,16 @@ func parseSystem(name string) (toWGS84 func(geo.Point) geo.Point, err error) {
 		return func(p geo.Point) geo.Point { return china.BD09{Lon: p.Lon, Lat: p.Lat}.WGS84() }, nil
 	}
 	return nil, fmt.Errorf("%q is not wgs84, gcj02 or bd09", name)
+}
+
+// parseAddrs splits a list of addresses. It refuses an empty one, which
+// go-redis would take for its default server.
+func parseAddrs(list string) ([]string, error) {
+	addrs := strings.Split(strings.ReplaceAll(list, " ", ""), ",")
+	for _, addr := range addrs {
+		if _, port, err := net.SplitHostPort(addr); err != nil || port == "" {
+			return nil, fmt.Errorf("-redis: %q is not HOST:PORT", addr)
+		}
+	}
+	return addrs, nil
 }

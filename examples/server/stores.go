@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"net"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -21,10 +23,14 @@ type stores struct {
 }
 
 func openStores(o options) (stores, error) {
-	if o.redis != "" {
-		return inRedis(strings.Split(o.redis, ","))
+	if o.redis == "" {
+		return inMemory(o.state)
 	}
-	return inMemory(o.state)
+	addrs, err := parseAddrs(o.redis)
+	if err != nil {
+		return stores{}, err
+	}
+	return inRedis(addrs)
 }
 
 func inMemory(path string) (stores, error) {
@@ -51,4 +57,16 @@ func inRedis(addrs []string) (stores, error) {
 		save:     func() error { return nil },
 		close:    func() { _ = client.Close() },
 	}, nil
+}
+
+// parseAddrs splits a list of addresses. It refuses an empty one, which
+// go-redis would take for its default server.
+func parseAddrs(list string) ([]string, error) {
+	addrs := strings.Split(strings.ReplaceAll(list, " ", ""), ",")
+	for _, addr := range addrs {
+		if _, port, err := net.SplitHostPort(addr); err != nil || port == "" {
+			return nil, fmt.Errorf("-redis: %q is not HOST:PORT", addr)
+		}
+	}
+	return addrs, nil
 }
