@@ -11,8 +11,8 @@ import (
 
 // Config names the keys of the stores. The zero Config gives the names shown
 // below, in which "%", "{" and "}" in a user, scope or page become "%25", "%7B"
-// and "%7D". So no name can reach another's key, and one name's keys share a
-// cluster slot.
+// and "%7D", and the empty name becomes "%". So no name can reach another's
+// key, and one name's keys share a cluster slot.
 //
 // To keep an app's existing keys, set a function. It gets the name unescaped,
 // must be safe for concurrent use, and must give each bucket a key of its own.

@@ -31,7 +31,8 @@
 //
 // A key's time to live is sent as the time left by the caller's clock, so the
 // server's clock need not agree. As in memory, a write never brings an expiry
-// forward, and a key that has none keeps none.
+// forward, and a key that has none keeps none. MULTI/EXEC cannot roll back, so a
+// write that gets [ErrWrongType] may still extend or remove that key's expiry.
 //
 // # Limits
 //

@@ -1,6 +1,7 @@
 package redisstore
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"strconv"
@@ -11,9 +12,12 @@ import (
 
 var escaper = strings.NewReplacer("%", "%25", "{", "%7B", "}", "%7D")
 
+// tagOf escapes a name. The tag is never empty, as a cluster ignores "{}".
+func tagOf(name string) string { return cmp.Or(escaper.Replace(name), "%") }
+
 func (c Config) withDefaults() Config {
 	key := func(kind, name, bucket string) string {
-		return c.Prefix + kind + ":{" + escaper.Replace(name) + "}:" + bucket
+		return c.Prefix + kind + ":{" + tagOf(name) + "}:" + bucket
 	}
 	month := func(d civil.Date) string { return fmt.Sprintf("%04d%02d", d.Year, d.Month) }
 	day := func(d civil.Date) string { return fmt.Sprintf("%04d%02d%02d", d.Year, d.Month, d.Day) }
