@@ -162,7 +162,7 @@ func checkFailedPush(t *testing.T, b backend) {
 }
 
 func checkImport(t *testing.T, b backend) {
-	eachLayout(t, func(t *testing.T, layout func() Config) {
+	eachLayout(t, b, func(t *testing.T, layout func() Config) {
 		ctx, client, now := t.Context(), b.client(t), noon
 		db, clock := must(New(client, layout())), civil.Clock{Now: func() time.Time { return now }}
 		months, days, sketches := new(streak.MemoryStore), new(streak.MemoryAttendanceStore), new(uv.MemoryStore)
@@ -223,4 +223,20 @@ func checkImport(t *testing.T, b backend) {
 			}
 		}
 	})
+}
+
+// checkImportOfUndone imports months whose only check-in was taken back.
+func checkImportOfUndone(t *testing.T, b backend) {
+	ctx, db, months := t.Context(), must(New(b.client(t), tagged())), new(streak.MemoryStore)
+	here, there := jobsOver(atNoon, 30, months, nil, nil), jobsOn(db, atNoon, 30)
+	must(there.streaks.CheckIn(ctx, "known", day))
+	for _, user := range []string{"known", "new"} {
+		wantErr(t, nil, errOf(here.streaks.CheckIn(ctx, user, day)), errOf(here.streaks.Undo(ctx, user, day)))
+	}
+	wantErr(t, nil, db.ImportStreaks(ctx, months, ImportOptions{Now: atNoon.Now}))
+	for user, want := range map[string]int{"known": 1, "new": 0} {
+		if run := must(there.streaks.Current(ctx, user, day)); run.Days != want {
+			t.Errorf("user %s has the streak %v, want %d days", user, run, want)
+		}
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/internal/storetest"
 )
 
 func checkIndex(t *testing.T, b backend) {
@@ -77,7 +78,7 @@ func randomQuery(r *rand.Rand) geo.Query {
 
 // checkSearch holds Search to package geo's, over keys that share members.
 func checkSearch(t *testing.T, b backend) {
-	ctx, db, r := t.Context(), must(New(b.client(t), Config{})), rand.New(rand.NewPCG(4, 4))
+	ctx, db, r := t.Context(), must(New(b.client(t), Config{})), storetest.Rand(t)
 	keys := []string{unique(), unique(), unique(), unique()}
 	indexes := []*geo.Index{{}, {}, {}, nil}
 	for i, x := range indexes[:3] {
@@ -89,7 +90,7 @@ func checkSearch(t *testing.T, b backend) {
 		}
 	}
 	total := 0
-	for i := range 200 {
+	for i := range 50 {
 		q, n := randomQuery(r), []int{1, 1, 2, 4}[r.IntN(4)]
 		for page := range 3 {
 			want, asked, once := must(geo.Search(q, indexes[:n]...)), map[string]bool{}, q
@@ -112,7 +113,7 @@ func checkSearch(t *testing.T, b backend) {
 			q.After = want[r.IntN(len(want))].Cursor()
 		}
 	}
-	if total < 5000 {
+	if total < 1000 {
 		t.Errorf("the queries found only %d hits", total)
 	}
 

@@ -21,6 +21,22 @@ func TestNewRefusesBadInput(t *testing.T) {
 		errOf(New((*redis.ClusterClient)(nil), Config{})), errOf(New(ring, Config{})), errOf(New(client, Config{Prefix: "{app}:"})))
 }
 
+func TestEachNameHasOneSlotAndItsOwnKeys(t *testing.T) {
+	c, owners := Config{Prefix: "app:"}.withDefaults(), map[string]string{}
+	for _, name := range []string{"", "%", "%25", "{", "}", "{}", "%7B", "a", "a}:total", "{a}"} {
+		keys := []string{c.StreakKey(name, day), c.AttendanceKey(name, day), c.VisitorsKey(name, day), c.TotalKey(name)}
+		for _, key := range keys {
+			if owner, taken := owners[key]; taken {
+				t.Errorf("%q and %q share the key %q", owner, name, key)
+			}
+			owners[key] = name
+			if slotOf(key) != slotOf(keys[0]) {
+				t.Errorf("%q and %q are in different slots", key, keys[0])
+			}
+		}
+	}
+}
+
 func checkPlainValues(t *testing.T, b backend) {
 	ctx, client, c := t.Context(), b.client(t), tagged()
 	j := jobsOn(must(New(client, c)), civil.Clock{}, 0)
@@ -52,7 +68,7 @@ func checkPlainValues(t *testing.T, b backend) {
 }
 
 func checkExpiry(t *testing.T, b backend) {
-	eachLayout(t, func(t *testing.T, layout func() Config) {
+	eachLayout(t, b, func(t *testing.T, layout func() Config) {
 		ctx, client := t.Context(), b.client(t)
 		db, clock := must(New(client, layout())), atNoon
 		keys := []string{db.keys.StreakKey("1", day.FirstOfMonth()), db.keys.AttendanceKey("7", day), db.keys.VisitorsKey("7", day), db.keys.TotalKey("7")}
@@ -107,7 +123,7 @@ func checkLongRanges(t *testing.T, b backend) {
 
 // checkLargeDays has days of different lengths, which take several round trips.
 func checkLargeDays(t *testing.T, b backend) {
-	eachLayout(t, func(t *testing.T, layout func() Config) {
+	eachLayout(t, b, func(t *testing.T, layout func() Config) {
 		j, model := jobsOn(must(New(b.client(t), layout())), civil.Clock{}, 0), storetest.Register{}
 		const edge = batchBytes / 4 * 8 // where the first read of four days ends
 		for i, users := range [][]int64{{3, edge - 1, edge, 3 * edge}, {3, edge - 1}, {3, edge, 2 * edge}, {3}} {
@@ -141,7 +157,7 @@ func checkRoundTrips(t *testing.T, b backend) {
 }
 
 func checkWrongTypes(t *testing.T, b backend) {
-	eachLayout(t, func(t *testing.T, layout func() Config) {
+	eachLayout(t, b, func(t *testing.T, layout func() Config) {
 		ctx, client := t.Context(), b.client(t)
 		db := must(New(client, layout()))
 		j := jobsOn(db, atNoon, 100)

@@ -50,6 +50,7 @@ func suite(t *testing.T, start func() backend) {
 		"streams":           checkStreams,
 		"failed push":       checkFailedPush,
 		"import":            checkImport,
+		"import of undone":  checkImportOfUndone,
 		"lost replies":      checkLostReplies,
 		"cancellation":      checkCancellation,
 	} {
@@ -66,17 +67,26 @@ type backend func(wrap connWrapper) redis.UniversalClient
 // patience is a timeout that a busy machine does not reach.
 const patience = time.Minute
 
+// noBackoff keeps a client's retries, and drops the sleep between them.
+const noBackoff = -1
+
 func fake(t testing.TB) backend {
 	srv := redistest.Start(t)
 	return func(wrap connWrapper) redis.UniversalClient {
-		return redis.NewClient(&redis.Options{Dialer: wrap.around(srv.Dial), ReadTimeout: patience})
+		return redis.NewClient(&redis.Options{
+			Dialer: wrap.around(srv.Dial), ReadTimeout: patience,
+			MinRetryBackoff: noBackoff, MaxRetryBackoff: noBackoff,
+		})
 	}
 }
 
 func server(t testing.TB, program string, protocol int) backend {
 	addr := live.Start(t, program).Addr
 	return func(wrap connWrapper) redis.UniversalClient {
-		return redis.NewClient(&redis.Options{Addr: addr, Protocol: protocol, Dialer: wrap.around(dialTCP), ReadTimeout: patience})
+		return redis.NewClient(&redis.Options{
+			Addr: addr, Protocol: protocol, Dialer: wrap.around(dialTCP), ReadTimeout: patience,
+			MinRetryBackoff: noBackoff, MaxRetryBackoff: noBackoff,
+		})
 	}
 }
 
@@ -86,7 +96,10 @@ func cluster(t testing.TB, program string) backend {
 
 func clusterAt(addrs []string) backend {
 	return func(wrap connWrapper) redis.UniversalClient {
-		return redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs, Dialer: wrap.around(dialTCP), ReadTimeout: patience})
+		return redis.NewClusterClient(&redis.ClusterOptions{
+			Addrs: addrs, Dialer: wrap.around(dialTCP), ReadTimeout: patience,
+			MinRetryBackoff: noBackoff, MaxRetryBackoff: noBackoff,
+		})
 	}
 }
 
@@ -135,14 +148,18 @@ func flat() Config {
 	}
 }
 
-func eachLayout(t *testing.T, check func(t *testing.T, layout func() Config)) {
+// eachLayout tries flat only on a cluster. One server runs the same commands
+// for both layouts.
+func eachLayout(t *testing.T, b backend, check func(t *testing.T, layout func() Config)) {
 	t.Run("tagged", func(t *testing.T) { check(t, tagged) })
-	t.Run("flat", func(t *testing.T) { check(t, flat) })
+	if _, ok := b.client(t).(*redis.ClusterClient); ok {
+		t.Run("flat", func(t *testing.T) { check(t, flat) })
+	}
 }
 
 func checkContract(t *testing.T, b backend) {
 	client := b.client(t)
-	eachLayout(t, func(t *testing.T, layout func() Config) {
+	eachLayout(t, b, func(t *testing.T, layout func() Config) {
 		storetest.Tracker(t, func() streak.Store { return must(New(client, layout())).Streaks() })
 		storetest.Attendance(t, func() streak.AttendanceStore { return must(New(client, layout())).Attendance() })
 		storetest.Counter(t, func() uv.Store { return must(New(client, layout())).Visitors() })

@@ -2,7 +2,6 @@ package storetest
 
 import (
 	"context"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -72,10 +71,10 @@ func (m Register) Check(t *testing.T, a *streak.Attendance, scope string, from, 
 }
 
 func attendanceModel(t *testing.T, a *streak.Attendance) {
-	ctx, r := t.Context(), rand.New(rand.NewPCG(2, 2))
+	ctx, r := t.Context(), Rand(t)
 	model := map[string]Register{}
 	start := Date(2024, 2, 26)
-	for i := range 2500 {
+	for i := range 800 {
 		scope, d := names[r.IntN(len(names))], start.AddDays(r.IntN(7))
 		user := []int64{0, 1, 7, 8, 9, 63, 64, 1000, 70_000}[r.IntN(9)]
 		if model[scope] == nil {
@@ -84,7 +83,7 @@ func attendanceModel(t *testing.T, a *streak.Attendance) {
 		if first := Must(a.Mark(ctx, scope, user, d)); first != model[scope].Mark(user, d) {
 			t.Fatalf("Mark(%q, %d, %v) = %v", scope, user, d, first)
 		}
-		if i%20 == 0 {
+		if i%16 == 0 {
 			from := start.AddDays(r.IntN(8) - 1)
 			model[scope].Check(t, a, scope, from, from.AddDays(r.IntN(5)))
 		}

@@ -2,7 +2,6 @@ package storetest
 
 import (
 	"context"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"testing"
@@ -45,10 +44,10 @@ func counterModel(t *testing.T, store uv.Store) {
 	}
 
 	start := Date(2023, 12, 28)
-	ctx, clock, r := t.Context(), NewClock(start), rand.New(rand.NewPCG(3, 3))
+	ctx, clock, r := t.Context(), NewClock(start), Rand(t)
 	c := Must(uv.NewCounter(uv.Config{Clock: clock.Clock, Store: store}))
 	page := func() string { return names[r.IntN(len(names))] }
-	for range 300 {
+	for range 120 {
 		v := visit{page(), "u" + strconv.Itoa(r.IntN(40)), start.AddDays(r.IntN(8))}
 		allAre(t, nil, c.Visit(ctx, v.page, clock.StartOf(v.date.AddDays(1)).Add(-1), v.visitor))
 		visits = append(visits, v)

@@ -5,7 +5,9 @@ package storetest
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"math/rand/v2"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -37,6 +39,12 @@ func NewClock(d civil.Date) *Clock {
 
 // Set moves c to the start of d.
 func (c *Clock) Set(d civil.Date) { c.now.Store(c.StartOf(d).Unix()) }
+
+// Rand returns a source seeded by the test's name. A failure repeats, and each
+// store that runs a check adds cases of its own.
+func Rand(t *testing.T) *rand.Rand {
+	return rand.New(rand.NewChaCha8(sha256.Sum256([]byte(t.Name()))))
+}
 
 // Date is short for a civil.Date literal.
 func Date(year int, month time.Month, day int) civil.Date {

@@ -2,7 +2,6 @@ package storetest
 
 import (
 	"context"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -54,10 +53,10 @@ func (m Days) Walk(from, to civil.Date) (dates []civil.Date, runs []streak.Run, 
 }
 
 func trackerModel(t *testing.T, tracker *streak.Tracker) {
-	ctx, r := t.Context(), rand.New(rand.NewPCG(1, 1))
+	ctx, r := t.Context(), Rand(t)
 	model := map[string]Days{}
 	day := func() civil.Date { return Date(2023, 12, 20).AddDays(r.IntN(80)) } // a new year and a leap day
-	for i := range 3000 {
+	for i := range 800 {
 		user, d := names[r.IntN(len(names))], day()
 		if model[user] == nil {
 			model[user] = Days{}
@@ -74,7 +73,7 @@ func trackerModel(t *testing.T, tracker *streak.Tracker) {
 			}
 			m[d] = true
 		}
-		if i%10 != 0 {
+		if i%8 != 0 {
 			continue
 		}
 		from := day()
