@@ -189,3 +189,27 @@ func checkScanUnderWrites(t *testing.T, b backend) {
 		}
 	}
 }
+
+// checkSearchTies pages through one crowd that two keys share, so that the
+// second key always offers hits that unread members of the first come before.
+func checkSearchTies(t *testing.T, b backend) {
+	ctx, db := t.Context(), must(New(b.client(t), Config{}))
+	keys, indexes := []string{unique(), unique()}, []*geo.Index{{}, {}}
+	for k, x := range indexes {
+		for i := range 1500 {
+			must(x.Add(fmt.Sprintf("%d-%04d", k, i), hotSpots[0]))
+		}
+		wantErr(t, nil, db.PushIndex(ctx, keys[k], x))
+	}
+	for _, order := range []geo.Order{geo.Nearest, geo.Farthest} {
+		q := geo.Query{Center: geo.Point{Lon: 120.16, Lat: 30.28}, Order: order}
+		all := must(geo.Search(q, indexes...))
+		q.Limit = 10
+		for _, seen := range []int{30, 700, 1495, 2995} {
+			q.After = all[seen-1].Cursor()
+			if got, want := must(db.Search(ctx, q, keys...)), all[seen:min(seen+q.Limit, len(all))]; !slices.Equal(got, want) {
+				t.Errorf("order %v, after %d hits: got %v, want %v", order, seen, got, want)
+			}
+		}
+	}
+}

@@ -45,6 +45,7 @@ func suite(t *testing.T, start func() backend) {
 		"index":             checkIndex,
 		"search":            checkSearch,
 		"search cost":       checkSearchCost,
+		"search ties":       checkSearchTies,
 		"scan under writes": checkScanUnderWrites,
 		"push and pull":     checkPushAndPull,
 		"streams":           checkStreams,
