@@ -63,7 +63,7 @@ func (b *bench) bitmaps() {
 	}
 	b.time(counting)
 	// CountIn scans only the two ends of a range, and roaring does likewise.
-	counting.name, counting.peers = "the same, scanning every word", counting.peers[:1]
+	counting.name, counting.peers = "that count, scanning every word", counting.peers[:1]
 	counting.ours = repeated("", n, func() int64 { return int64(kernel.CountBits(sets[0].Words()[from/64 : to/64])) })
 	b.timeEachLevel(counting)
 
@@ -84,7 +84,7 @@ func (b *bench) bitmaps() {
 		return side{name: name, run: repeated("", n, func() int64 { build(); return 0 }).run, answer: ones}
 	}
 	onesOf := func(b *bitmap.Bitmap) string { return fmt.Sprint(slices.Collect(b.Ones())) }
-	b.timeEachLevel(workload{
+	and := workload{
 		name: "AND of seven 10M-bit days", items: n, target: 1.3, timed: []string{"bitop"},
 		ours: building("", func() { all = bitmap.And(days...) }, func() string { return onesOf(all) }),
 		redis: building("", func() { b.redis.do(bitop...) }, func() string {
@@ -94,9 +94,17 @@ func (b *bench) bitmaps() {
 			building("bitset", func() { allSet = andOf(sets) }, func() string { return fmt.Sprint(slices.Collect(allSet.EachSet())) }),
 			building("roaring", func() { allRoaring = roaring.FastAnd(roarings...) }, func() string { return fmt.Sprint(allRoaring.ToArray()) }),
 		},
-	})
+	}
+	b.time(and)
+	// BITOP frees its last result too, and Redis's allocator reuses the memory.
+	and.name, and.peers = "that AND, after Reset of the last result", nil
+	and.ours = building("", func() {
+		all.Reset()
+		all = bitmap.And(days...)
+	}, and.ours.answer)
+	b.timeEachLevel(and)
 	b.timeEachLevel(workload{
-		name: "count of that AND", items: n, target: 2.5, timed: []string{"bitop", "bitcount"},
+		name: "count of the seven days' AND", items: n, target: 2.5, timed: []string{"bitop", "bitcount"},
 		ours: repeated("", n, func() int64 { return bitmap.AndCount(days...) }),
 		redis: repeated("", n, func() int64 {
 			b.redis.do(bitop...)

@@ -26,7 +26,7 @@ func (c *combiner) byWords(op kernel.BitOp, group []operand, span int) page {
 	}
 
 	if len(c.spare) != span {
-		c.spare = make([]uint64, span)
+		c.spare = dirtyWords(span)
 	}
 	p := densePage(c.spare, combineRagged(op, c.spare, srcs, span))
 	switch {

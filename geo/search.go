@@ -48,12 +48,18 @@ func appendSearch(dst []Hit, q *Query, indexes []*Index) ([]Hit, error) {
 	matches := search(s, q.spatial(), indexes)
 	dst = slices.Grow(dst, len(matches))
 	for i := range matches {
-		dst = append(dst, hitOf(&matches[i]))
+		dst = appendHit(dst, &matches[i])
 	}
 	return dst, nil
 }
 
-func hitOf(m *spatial.Match) Hit { return Hit{m.Member, Point(m.Point), Distance(m.Distance)} }
+// appendHit fills the hit in place, which is quicker than appending a literal.
+func appendHit(dst []Hit, m *spatial.Match) []Hit {
+	dst = append(dst, Hit{})
+	h := &dst[len(dst)-1]
+	h.Member, h.Point, h.Distance = m.Member, Point(m.Point), Distance(m.Distance)
+	return dst
+}
 
 // search holds the locks while it gathers matches, but not while it sorts them.
 func search(s *spatial.Searcher, q spatial.Query, indexes []*Index) []spatial.Match {
@@ -95,7 +101,7 @@ func appendFiltered(dst []Hit, s *spatial.Searcher, q *Query, indexes []*Index) 
 		matches := search(s, page, indexes)
 		for i := range matches {
 			if m := &matches[i]; !kept[m.Member] && q.Filter(m.Member) {
-				if dst = append(dst, hitOf(m)); len(dst)-start == q.Limit {
+				if dst = appendHit(dst, m); len(dst)-start == q.Limit {
 					return dst
 				}
 			}

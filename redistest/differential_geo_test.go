@@ -71,6 +71,7 @@ func (e *episode) search(p *pair, args []string) {
 	case e.loose.same(strings.ToUpper(args[0]), "", got, want):
 	case missed:
 		e.loose["searchMiss"]++
+		e.over = stores // one server may have written the key, and the other not
 	case slices.Contains(args, "STOREDIST") && slices.EqualFunc(got.Items, want.Items, storedDistance):
 		e.loose["storedDistance"]++
 	case cut && tiesUnderCount(got, want, theirs, stores):

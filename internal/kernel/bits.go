@@ -95,25 +95,31 @@ func combineBlock(op BitOp, out, scratch []uint64, srcs [][]uint64, from int) {
 		clear(out)
 	}
 
-	for _, src := range srcs[1:] {
-		src = src[from:][:len(out)]
-		switch op {
+	// AND and OR take three sources to a pass. At the end one may come twice,
+	// which to them makes no difference.
+	step := 3
+	if op == BitXor || op == BitOne {
+		step = 1
+	}
+	for next := 1; next < len(srcs); next += step {
+		source := func(i int) []uint64 { return srcs[min(next+i, len(srcs)-1)][from:][:len(out)] }
+		switch a, b, c := source(0), source(1), source(2); op {
 		case BitAnd:
-			for i, w := range src {
-				out[i] &= w
+			for i := range out {
+				out[i] &= a[i] & b[i] & c[i]
 			}
 		case BitXor:
-			for i, w := range src {
-				out[i] ^= w
+			for i := range out {
+				out[i] ^= a[i]
 			}
 		case BitOne:
-			for i, w := range src {
+			for i, w := range a {
 				twice[i] |= out[i] & w
 				out[i] |= w
 			}
 		default:
-			for i, w := range src {
-				out[i] |= w
+			for i := range out {
+				out[i] |= a[i] | b[i] | c[i]
 			}
 		}
 	}

@@ -52,7 +52,7 @@ func Index(c, limit float64, level int) uint32 {
 }
 
 // edge returns the coordinate at which grid index i begins.
-func edge(i, limit float64) float64 { return -limit + float64(i/gridSize*(2*limit)) }
+func edge(i, limit float64) float64 { return -limit + float64(i*(2*limit/gridSize)) }
 
 func centre(i uint32, limit float64) float64 {
 	c := (edge(float64(i), limit) + edge(float64(i)+1, limit)) / 2

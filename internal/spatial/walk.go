@@ -188,7 +188,11 @@ func (s *Searcher) scanStrays() {
 func (s *Searcher) offer(member string, p Point, d float64) {
 	rank := s.sign * d
 	if s.after.less(mark{rank, member}) && (len(s.sets) == 1 || !s.nearerElsewhere(member, d)) {
-		s.found = append(s.found, Match{member, p, rank})
+		// Field by field: a literal would be built on the stack and copied in
+		// wider pieces than it was written, which stalls the processor.
+		s.found = append(s.found, Match{})
+		m := &s.found[len(s.found)-1]
+		m.Member, m.Point, m.Distance = member, p, rank
 	}
 }
 

@@ -64,8 +64,15 @@ func (b *block) insert(i int, score float64, member string) {
 	if b.len() == cap(b.scores) {
 		b.resize(min(b.len()+1, growth))
 	}
-	b.scores = slices.Insert(b.scores, i, score)
-	b.members = slices.Insert(b.members, i, member)
+	insertWithin(&b.scores, i, score)
+	insertWithin(&b.members, i, member)
+}
+
+// insertWithin is slices.Insert, less its checks, for a slice that has room.
+func insertWithin[T any](s *[]T, i int, v T) {
+	*s = (*s)[:len(*s)+1]
+	copy((*s)[i+1:], (*s)[i:])
+	(*s)[i] = v
 }
 
 func (b *block) delete(i int) {
