@@ -21,6 +21,9 @@ var level = best()
 // Levels lists the levels that this CPU and build can run, slowest first.
 func Levels() []Level { return []Level{Portable, AVX2, AVX512}[:best()+1] }
 
+// InUse returns the level that kernels run at.
+func InUse() Level { return level }
+
 // Use switches to one of [Levels] until restore is called. It is for tests and
 // benchmarks: no kernel may be running at either moment.
 func Use(l Level) (restore func()) {

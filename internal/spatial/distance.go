@@ -51,19 +51,19 @@ func arc(h float64) float64 {
 	return 2 * EarthRadius * math.Asin(min(x, 1))
 }
 
-// Below smallAngle, which is 25 km on the ground, three terms of the Taylor
-// series of sin or asin leave a relative error under 3e-18: less than the
-// rounding of a float64. They cost a tenth of the math package's functions.
-const smallAngle = 1.0 / 512
+// Below smallAngle, which is 400 km on the ground, a few terms of the Taylor
+// series of sin or asin leave a relative error under 3e-17: less than the
+// rounding of a float64. They are much cheaper than the math package's functions.
+const smallAngle = 1.0 / 32
 
 func smallSin(x float64) float64 {
 	xx := x * x
-	return x + float64(x*xx*(-1.0/6+float64(xx*(1.0/120))))
+	return x + float64(x*xx*(-1.0/6+float64(xx*(1.0/120+float64(xx*(-1.0/5040))))))
 }
 
 func smallAsin(x float64) float64 {
 	xx := x * x
-	return x + float64(x*xx*(1.0/6+float64(xx*(3.0/40))))
+	return x + float64(x*xx*(1.0/6+float64(xx*(3.0/40+float64(xx*(15.0/336+float64(xx*(105.0/3456))))))))
 }
 
 func sin(x float64) float64 {

@@ -70,6 +70,7 @@ type Searcher struct {
 
 	after, worst mark // a match ranks above after, and not above worst
 	ranking
+	batch batch
 
 	work int // seeks made and members looked at, which tests keep within bounds
 }

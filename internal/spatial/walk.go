@@ -102,32 +102,17 @@ func (s *Searcher) tightenIfDue() {
 	}
 }
 
-// offerRun keeps the matches among some neighbouring members. Each pass is a
-// loop of its own, free of unpredictable branches, so that the processor
-// overlaps the long chains of arithmetic of several members.
+// offerRun keeps the matches among some neighbouring members.
 func (s *Searcher) offerRun(scores []float64, members []string) {
-	const batch = 64
-	var (
-		picked    [batch]uint8
-		points    [batch]Point
-		distances [batch]float64
-	)
 	s.work += len(scores)
-	for len(scores) > 0 {
-		size, n := min(batch, len(scores)), 0
-		for i, score := range scores[:size] {
-			picked[n%batch] = uint8(i)
-			n += s.sieve.passes(uint64(int64(score)))
-		}
-		for j, i := range picked[:n] {
-			points[j] = Decode(uint64(int64(scores[i])))
-		}
-		for j, p := range points[:n] {
-			distances[j] = s.origin.distanceTo(p)
-		}
-		for j, i := range picked[:n] {
-			if d := distances[j]; s.sign*d <= s.worst.rank && s.Area.contains(s.Centre, points[j], d) && !isStray(scores[i]) {
-				s.offer(members[i], points[j], d)
+	for b := &s.batch; len(scores) > 0; {
+		size := min(batchSize, len(scores))
+		n := b.pick(scores[:size], s.sieve)
+		b.measure(&s.origin, n)
+		for i, at := range b.at[:n] {
+			p, d := b.point(i), b.distances[i]
+			if s.sign*d <= s.worst.rank && s.Area.contains(s.Centre, p, d) && !isStray(scores[at]) {
+				s.offer(members[at], p, d)
 			}
 		}
 		scores, members = scores[size:], members[size:]

@@ -126,7 +126,7 @@ func (w window) sieve() sieve {
 
 // passes returns 1 if score is in the window and 0 if not, without a branch to
 // mispredict. The subtractions wrap round just as a window does.
-func (s *sieve) passes(score uint64) int {
+func (s sieve) passes(score uint64) int {
 	_, outLon := bits.Sub64(s.width, score&lonBits-s.west, 0)
 	_, outLat := bits.Sub64(s.height, score&latBits-s.south, 0)
 	return int(1 ^ (outLon | outLat))
