@@ -65,13 +65,13 @@ func appendIDs[T ID | streamcore.ID](r record, ids []T) record {
 	return r
 }
 
-func (d *disk) logAdd(id streamcore.ID, fields []string, t streamcore.Trim) error {
+func (d *disk) logAdd(id streamcore.ID, fields []string, t *streamcore.Trim) error {
 	return d.log(opAdd, func(r record) record {
 		r = r.id(id).len(len(fields) / 2)
 		for _, f := range fields {
 			r = r.text(f)
 		}
-		return r.trim(t)
+		return r.trim(*t)
 	})
 }
 

@@ -136,7 +136,9 @@ func (s *Stream) giveUp(changed chan struct{}) {
 
 // Add appends an entry with an automatic ID. Fields are names and values,
 // alternating. It is XADD with "*".
-func (s *Stream) Add(fields ...string) (ID, error) { return s.AddWith(AddOptions{}, fields...) }
+func (s *Stream) Add(fields ...string) (ID, error) {
+	return s.add(&NewID{}, &streamcore.Trim{}, fields)
+}
 
 // AddOptions are XADD's options.
 type AddOptions struct {
@@ -147,11 +149,16 @@ type AddOptions struct {
 
 // AddWith is [Stream.Add] with options.
 func (s *Stream) AddWith(o AddOptions, fields ...string) (ID, error) {
-	if err := checkFields(fields); err != nil {
-		return ID{}, err
-	}
 	trim, err := o.Trim.with(o.Policy)
 	if err != nil {
+		return ID{}, err
+	}
+	return s.add(&o.ID, &trim, fields)
+}
+
+// add takes pointers since copying its options would be a tenth of its time.
+func (s *Stream) add(newID *NewID, trim *streamcore.Trim, fields []string) (ID, error) {
+	if err := checkFields(fields); err != nil {
 		return ID{}, err
 	}
 	now := s.now()
@@ -160,18 +167,19 @@ func (s *Stream) AddWith(o AddOptions, fields ...string) (ID, error) {
 	}
 	defer s.unlock()
 
-	id, err := s.core.Resolve(o.ID.rule, now)
-	if errors.Is(err, streamcore.ErrZeroID) {
-		return ID{}, fmt.Errorf("stream: %w: %w", ErrID, err)
-	} else if err != nil {
-		return ID{}, fmt.Errorf("stream: %w: adding %v after %v: %w", ErrOrder, o.ID, s.core.LastID(), err)
+	id, err := s.core.Resolve(newID.rule, now)
+	if err != nil {
+		if errors.Is(err, streamcore.ErrZeroID) {
+			return ID{}, fmt.Errorf("stream: %w: %w", ErrID, err)
+		}
+		return ID{}, fmt.Errorf("stream: %w: adding %v after %v: %w", ErrOrder, *newID, s.core.LastID(), err)
 	}
 	if err := s.disk.logAdd(id, fields, trim); err != nil {
 		return ID{}, err
 	}
 	s.core.Append(id, fields)
 	if trim.Strategy != streamcore.NoTrim {
-		s.core.Trim(trim)
+		s.core.Trim(*trim)
 	}
 	s.wake()
 	return ID(id), nil

@@ -151,7 +151,7 @@ func xadd(c *Client, args []string) error {
 	} else if err != nil {
 		return errorf("The ID specified in XADD is equal or smaller than the target stream top item")
 	}
-	s.Append(id, o.fields)
+	s.AppendAsRedis(id, o.fields)
 	s.Trim(o.Trim)
 	c.db.touch(args[1])
 	c.db.signal(args[1])

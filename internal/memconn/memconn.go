@@ -31,7 +31,8 @@ type pipe struct {
 	readClosed, writeClosed     bool
 	ended                       chan struct{} // closed along with either side
 	readDeadline, writeDeadline time.Time
-	alarm                       *time.Timer // wakes readers at their deadline
+	alarm                       *time.Timer // wakes readers...
+	alarmAt                     time.Time   // ...at this time
 }
 
 func newPipe() *pipe {
@@ -85,18 +86,23 @@ func (c *Conn) Read(b []byte) (int, error) {
 	}
 }
 
-// wait waits for a change, or for the read deadline.
+// wait waits for a change, or until the read deadline at the latest. Clients
+// put that off before each command, so an alarm that is early is left alone: a
+// reader that it wakes sets it again.
 func (p *pipe) wait() {
-	if p.readDeadline.IsZero() {
-		p.changed.Wait()
-		return
+	if !p.readDeadline.IsZero() && (p.alarm == nil || p.readDeadline.Before(p.alarmAt)) {
+		p.stopAlarm()
+		p.alarm = time.AfterFunc(time.Until(p.readDeadline), func() { p.update(p.stopAlarm) })
+		p.alarmAt = p.readDeadline
 	}
-	if p.alarm == nil {
-		p.alarm = time.AfterFunc(time.Until(p.readDeadline), func() { p.update(func() {}) })
-	} else {
-		p.alarm.Reset(time.Until(p.readDeadline))
+	p.changed.Wait()
+}
+
+func (p *pipe) stopAlarm() {
+	if p.alarm != nil {
+		p.alarm.Stop()
+		p.alarm = nil
 	}
-	p.changed.Wait() // whatever ends this wakes every reader, and each sets the alarm again
 }
 
 // Write implements [net.Conn]. As on a socket, bytes sent to a peer that has
@@ -126,9 +132,7 @@ func (c *Conn) Close() error {
 	p := c.in
 	p.update(func() {
 		p.readClosed, p.buf = true, bytes.Buffer{}
-		if p.alarm != nil {
-			p.alarm.Stop()
-		}
+		p.stopAlarm()
 	})
 	return nil
 }

@@ -94,6 +94,11 @@ func (r *Reader) array() ([]string, error) {
 
 // header reads a line like "$5\r\n". Like Redis, it does not check the "\n".
 func (r *Reader) header(tooBig ProtocolError) (kind byte, n int64, ok bool, err error) {
+	// Nearly every header has one digit, and has arrived whole.
+	if b, _ := r.in.Peek(min(4, r.in.Buffered())); len(b) == 4 && b[0] != '\r' && b[1]-'0' <= 9 && b[2] == '\r' {
+		_, err = r.in.Discard(4)
+		return b[0], int64(b[1] - '0'), true, err
+	}
 	line, err := r.line('\r', tooBig)
 	if err != nil {
 		return 0, 0, false, err

@@ -62,7 +62,7 @@ func TestNodesAndTrimmingMatchRedis(t *testing.T) {
 						name, value := fmt.Sprint("name", i), randomValue(rng, width)
 						fields, args = append(fields, name, value), append(args, name, value)
 					}
-					s.Append(id, fields)
+					s.AppendAsRedis(id, fields)
 					do(id, args...)
 				}
 			case 2:

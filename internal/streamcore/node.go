@@ -2,7 +2,7 @@ package streamcore
 
 import (
 	"encoding/binary"
-	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -72,15 +72,17 @@ func appendEntry(b []byte, prev, id ID, fields []string, withNames bool) []byte 
 	if withNames {
 		from, stride, shape = 0, 1, 1
 	}
-	for i := from; i < len(fields); i += stride {
-		n := uint(len(fields[i]))
-		shape += (uint64(n) + uint64(bits.Len(n|1)+6)/7) << 1
-	}
-	b = binary.AppendUvarint(appendStep(b, prev, id), shape)
+	b = append(appendStep(b, prev, id), 0) // the shape, which mostly fits in this byte
+	body := len(b)
 	for i := from; i < len(fields); i += stride {
 		b = append(binary.AppendUvarint(b, uint64(len(fields[i]))), fields[i]...)
 	}
-	return b
+	if shape += uint64(len(b)-body) << 1; shape < 0x80 {
+		b[body-1] = byte(shape)
+		return b
+	}
+	var long [binary.MaxVarintLen64]byte
+	return slices.Replace(b, body-1, body, binary.AppendUvarint(long[:0], shape)...)
 }
 
 // uvarint decodes the number at s[at:], which this package wrote, and returns

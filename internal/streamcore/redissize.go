@@ -19,17 +19,17 @@ func (n *node) full(fields []string) bool {
 	return n.count == redisNodeEntries || size >= redisNodeSize
 }
 
-// charge adds the cost of the entry about to be appended to n.
+// charge adds the cost of the entry just appended to n.
 func (n *node) charge(id ID, fields []string, withNames bool) {
 	pairs := int64(len(fields) / 2)
 	size := int(n.redisSize) + 2 + intCost(int64(id.Ms-n.first.Ms)) + intCost(int64(id.Seq-n.first.Seq))
 	for i := 1; i < len(fields); i += 2 {
 		size += textCost(fields[i])
 	}
-	if n.count == 0 {
+	if n.count == 1 {
 		size += 13
 	}
-	if n.count == 0 || withNames {
+	if n.count == 1 || withNames {
 		size += intCost(pairs)
 		for i := 0; i < len(fields); i += 2 {
 			size += textCost(fields[i])
@@ -74,7 +74,7 @@ func textCost(s string) int {
 }
 
 // canonicalInt parses s if it is exactly how an int64 prints. It is on the path
-// of every add, where a failing strconv.ParseInt would allocate its error.
+// of every XADD, where a failing strconv.ParseInt would allocate its error.
 func canonicalInt(s string) (v int64, ok bool) {
 	digits, sign := s, int64(1)
 	if s != "" && s[0] == '-' {

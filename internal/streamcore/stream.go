@@ -70,19 +70,31 @@ func (s *Stream) EntriesAdded() int64 { return s.added }
 // Append is XADD, with an ID from [Stream.Resolve] and at least one pair of
 // name and value. It keeps no reference to fields.
 func (s *Stream) Append(id ID, fields []string) {
+	s.append(id, fields)
+	s.tail.redisSize = uint16(min(len(s.tail.data), redisNodeSize)) // near enough
+}
+
+// AppendAsRedis is [Stream.Append], but does the extra work to end nodes just
+// where Redis would. Only "~" trimming can tell.
+func (s *Stream) AppendAsRedis(id ID, fields []string) {
+	withNames := s.append(id, fields)
+	s.tail.charge(id, fields, withNames)
+}
+
+// append reports whether the entry needed names of its own.
+func (s *Stream) append(id ID, fields []string) (withNames bool) {
 	s.makeRoom(id, fields)
 	n := s.tail
 	if s.open == nil {
 		s.open = new(strings.Builder)
 		s.open.WriteString(n.data)
 	}
-	withNames := !sameNames(n.names, fields)
+	withNames = !sameNames(n.names, fields)
 	entry := appendEntry(s.scratch[:0], n.last, id, fields, withNames)
 	if cap(entry) <= redisNodeSize {
 		s.scratch = entry
 	}
 	s.open.Write(entry)
-	n.charge(id, fields, withNames)
 	n.data, n.last = s.open.String(), id
 	n.count++
 	n.live++
@@ -93,6 +105,7 @@ func (s *Stream) Append(id ID, fields []string) {
 	if s.length++; s.length == 1 {
 		s.head = n.begin()
 	}
+	return withNames
 }
 
 // makeRoom leaves as the tail the node in which Redis would put an entry.

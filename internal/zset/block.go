@@ -9,7 +9,7 @@ const (
 
 	// growth is the room that a full block gains. Doubling would leave a
 	// quarter of the set's memory empty.
-	growth = 16
+	growth = 32
 )
 
 // A block is a sorted run of entries. Blocks are never empty.

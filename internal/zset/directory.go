@@ -18,7 +18,7 @@ type signpost struct {
 	block *block
 }
 
-const treeDegree = 16
+const treeDegree = 32
 
 // start makes the first block, whose floor is below every entry.
 func (d *directory) start() *block {
