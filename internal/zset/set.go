@@ -19,12 +19,13 @@ import "strings"
 
 // A Set is a sorted set. The zero Set is empty. Scores must not be NaN.
 type Set struct {
-	dir   directory
-	table table
+	dir    directory
+	tables shards
+	len    int
 }
 
 // Len returns the number of members.
-func (s *Set) Len() int { return s.table.used }
+func (s *Set) Len() int { return s.len }
 
 // Score returns the score of member.
 func (s *Set) Score(member string) (score float64, ok bool) {
@@ -43,7 +44,7 @@ func (s *Set) Find(member string) Pos {
 
 // find returns the position of member and its slot in the table.
 func (s *Set) find(hash uint32, member string) (Pos, int) {
-	for slot, score := range s.table.candidates(hash) {
+	for slot, score := range s.tables.of(hash).candidates(hash) {
 		if p := s.Seek(score, member); p.Valid() && p.Member() == member && p.Score() == score {
 			return p, slot
 		}
@@ -57,7 +58,8 @@ func (s *Set) Put(member string, score float64) (old float64, existed bool) {
 	hash := hashOf(member)
 	p, slot := s.find(hash, member)
 	if !p.Valid() {
-		s.table.insert(hash, score)
+		s.tables.insert(hash, score)
+		s.len++
 		// A copy, so that a short name does not pin the buffer it was cut from.
 		s.insert(score, strings.Clone(member))
 		return 0, false
@@ -66,19 +68,21 @@ func (s *Set) Put(member string, score float64) (old float64, existed bool) {
 		member = p.Member()
 		s.delete(p)
 		s.insert(score, member)
-		s.table.scores[slot] = score
+		s.tables.of(hash).scores[slot] = score
 	}
 	return old, true
 }
 
 // Remove deletes member and reports whether it was there.
 func (s *Set) Remove(member string) bool {
-	p, slot := s.find(hashOf(member), member)
+	hash := hashOf(member)
+	p, slot := s.find(hash, member)
 	if !p.Valid() {
 		return false
 	}
 	s.delete(p)
-	s.table.delete(slot)
+	s.tables.of(hash).delete(slot)
+	s.len--
 	return true
 }
 

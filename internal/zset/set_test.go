@@ -71,6 +71,7 @@ func TestSetMatchesMap(t *testing.T) {
 }
 
 // With 31 bits of hash, this many members include several pairs that collide.
+// It is also enough to need many tables.
 func TestCollidingHashes(t *testing.T) {
 	const n = 200_000
 	var s Set
@@ -92,8 +93,8 @@ func TestSpaceFollowsMembers(t *testing.T) {
 		for b := s.First().block; b != nil; b = b.next {
 			blocks, room = blocks+1, room+cap(b.scores)
 		}
-		if n := s.Len(); blocks > n/32+1 || room > 2*n || len(s.table.hashes) > 5*n || s.dir.tree.Len() != blocks {
-			t.Errorf("%s: %d members take %d blocks, room for %d and %d slots", when, n, blocks, room, len(s.table.hashes))
+		if n := s.Len(); blocks > n/32+1 || room > 2*n || len(s.tables.only.hashes) > 5*n || s.dir.tree.Len() != blocks {
+			t.Errorf("%s: %d members take %d blocks, room for %d and %d slots", when, n, blocks, room, len(s.tables.only.hashes))
 		}
 	}
 	r := rand.New(rand.NewPCG(3, 4))
