@@ -1,7 +1,7 @@
 // Bench measures footfall beside Redis's own server-side time, and beside the
 // best Go library for each job. From the repository's root:
 //
-//	go run -C bench .            # seeded data; about a minute
+//	go run -C bench .            # seeded data; about two minutes
 //	go run -C bench . -data DIR  # DIR has venues.csv and cities.csv
 //	go run -C bench . -growth    # how costs grow; a few minutes, and 4 GiB
 //

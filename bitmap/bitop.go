@@ -11,6 +11,7 @@ import (
 //
 // Every operator returns a new bitmap as long as its longest source, and pads
 // the others with zeros. No sources give an empty bitmap.
+// To build many large results, see [Bitmap.Reset].
 func And(srcs ...*Bitmap) *Bitmap { return combine(kernel.BitAnd, srcs) }
 
 // Or returns the bits that are set in any source. It is BITOP OR.
