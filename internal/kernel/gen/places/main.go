@@ -7,7 +7,7 @@ package main
 import (
 	"math"
 
-	//nolint:revive,staticcheck // avo is made to be dot-imported
+	//nolint:revive // avo is made to be dot-imported
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
