@@ -110,6 +110,9 @@ func (s *Stream) append(id ID, fields []string) (withNames bool) {
 
 // makeRoom leaves as the tail the node in which Redis would put an entry.
 func (s *Stream) makeRoom(id ID, fields []string) {
+	if s.husk != nil && id.Less(s.husk.first) {
+		s.husk = nil // XSETID went back past it, and nodes are found by their first ID
+	}
 	last := s.tail
 	if s.husk != nil && (last == nil || last.first.Less(s.husk.first)) {
 		last = s.husk
