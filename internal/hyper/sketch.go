@@ -94,7 +94,7 @@ func (s *Sketch) Merge(sparseMax int, others ...*Sketch) {
 	u := NewUnion(others...)
 	defer u.Release()
 	s.fresh = false
-	if s.Dense() || slices.ContainsFunc(others, (*Sketch).Dense) {
+	if s.isDense() || slices.ContainsFunc(others, (*Sketch).isDense) {
 		u.Add(s)
 		s.setDense(u.regs)
 		return
@@ -106,8 +106,8 @@ func (s *Sketch) Merge(sparseMax int, others ...*Sketch) {
 	}
 }
 
-// Dense reports whether s has Redis's dense encoding. A nil s has not.
-func (s *Sketch) Dense() bool { return s != nil && s.dense != nil }
+// isDense reports whether s has Redis's dense encoding. A nil s has not.
+func (s *Sketch) isDense() bool { return s != nil && s.dense != nil }
 
 // Count estimates from the registers how many distinct elements were added. An
 // estimate too large for an int64 is [math.MaxInt64].

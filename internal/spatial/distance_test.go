@@ -43,7 +43,7 @@ func TestCellBoundsHoldEveryMember(t *testing.T) {
 			p.Lon = MaxLon
 		}
 		score := uint64(p.Score())
-		x, y := Deinterleave(score)
+		x, y := deinterleave(score)
 		shift := uint8(minShift + r.IntN(gridBits))
 		c := cell{x >> shift << shift, y >> shift << shift, shift}
 		o := originAt(centre)

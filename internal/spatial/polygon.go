@@ -37,12 +37,12 @@ func NewPolygon(vertices []Point) Area {
 	if all := r.bounds[1]; turns != 0 || all.east-all.west > 360 {
 		return InvalidArea(errors.New("the polygon goes right round the Earth, as each edge takes the short way"))
 	}
-	return Area{shape: Polygon, ring: r}
+	return Area{shape: polygon, ring: r}
 }
 
 // NewFlatPolygon is NewPolygon as Valkey has it: no edge crosses the antimeridian.
 func NewFlatPolygon(vertices []Point) Area {
-	return Area{shape: Polygon, ring: newRing(append(slices.Clone(vertices), vertices[0]))}
+	return Area{shape: polygon, ring: newRing(append(slices.Clone(vertices), vertices[0]))}
 }
 
 func newRing(closed []Point) *ring {

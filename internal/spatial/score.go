@@ -41,7 +41,7 @@ func (p Point) Score() float64 {
 
 // Decode returns the centre of the grid cell that score names.
 func Decode(score uint64) Point {
-	x, y := Deinterleave(score)
+	x, y := deinterleave(score)
 	return Point{centre(x, MaxLon), centre(y, MaxLat)}
 }
 
@@ -65,8 +65,8 @@ func centre(i uint32, limit float64) float64 {
 // Interleave puts the bits of x on the odd bits and those of y on the even.
 func Interleave(x, y uint32) uint64 { return spread(x)<<1 | spread(y) }
 
-// Deinterleave undoes Interleave.
-func Deinterleave(bits uint64) (x, y uint32) { return squeeze(bits >> 1), squeeze(bits) }
+// deinterleave undoes Interleave.
+func deinterleave(bits uint64) (x, y uint32) { return squeeze(bits >> 1), squeeze(bits) }
 
 func spread(i uint32) uint64 {
 	v := uint64(i)

@@ -149,7 +149,7 @@ func isStray(score float64) bool {
 	if score < gridEnd {
 		return false
 	}
-	x, y := Deinterleave(uint64(score))
+	x, y := deinterleave(uint64(score))
 	return x > gridSize || y > gridSize
 }
 

@@ -113,14 +113,14 @@ func (g *Group) Consumers() []*Consumer {
 // CreateConsumer is XGROUP CREATECONSUMER.
 func (g *Group) CreateConsumer(name string, now int64) (created bool) {
 	if created = g.consumers[name] == nil; created {
-		g.Touch(name, now)
+		g.touch(name, now)
 	}
 	return created
 }
 
-// Touch returns the named consumer, created if need be, and marks it as seen.
+// touch returns the named consumer, created if need be, and marks it as seen.
 // Every read and claim starts with it.
-func (g *Group) Touch(name string, now int64) *Consumer {
+func (g *Group) touch(name string, now int64) *Consumer {
 	c := g.consumers[name]
 	if c == nil {
 		c = &Consumer{Name: strings.Clone(name), Active: Unknown}
@@ -174,7 +174,7 @@ func (g *Group) Ack(id ID) bool {
 
 // ReadNew is XREADGROUP with ">". A count of 0 is no limit.
 func (g *Group) ReadNew(consumer string, count int, noAck bool, now int64) []Entry {
-	s, owner := g.stream, g.Touch(consumer, now)
+	s, owner := g.stream, g.touch(consumer, now)
 	start, ok := g.last.Next()
 	if !ok {
 		return nil
@@ -198,7 +198,7 @@ func (g *Group) ReadNew(consumer string, count int, noAck bool, now int64) []Ent
 
 // ReadHistory is XREADGROUP with an ID. A count of 0 is no limit.
 func (g *Group) ReadHistory(consumer string, after ID, count int, now int64) []Entry {
-	owner := g.Touch(consumer, now)
+	owner := g.touch(consumer, now)
 	start, ok := after.Next()
 	if !ok {
 		return nil
@@ -223,7 +223,7 @@ func (g *Group) clone(s *Stream) *Group {
 	c := &Group{stream: s, name: g.name, last: g.last, entriesRead: g.entriesRead, consumers: map[string]*Consumer{}}
 	s.groupWeight += nameWeight(g.name)
 	for name, old := range g.consumers {
-		c.Touch(name, old.Seen).Active = old.Active
+		c.touch(name, old.Seen).Active = old.Active
 	}
 	for id, d := range g.pending.ascend(ID{}) {
 		d.owner = c.consumers[d.owner.Name]

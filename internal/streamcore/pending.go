@@ -83,7 +83,7 @@ func NewClaim(minIdle int64) Claim {
 
 // Claim is XCLAIM.
 func (g *Group) Claim(consumer string, ids []ID, o Claim, now int64) []Entry {
-	owner := g.Touch(consumer, now)
+	owner := g.touch(consumer, now)
 	if g.last.Less(o.LastID) {
 		g.last = o.LastID
 	}

@@ -137,7 +137,7 @@ func (g *Group) readConsumers(r *snapshot.Reader) {
 		if g.consumers[name] != nil {
 			r.Failf("consumer %.100q is repeated", name)
 		}
-		d := delivery{owner: g.Touch(name, r.Varint())}
+		d := delivery{owner: g.touch(name, r.Varint())}
 		d.owner.Active = r.Varint()
 		var id ID
 		for n := r.Count(4); n > 0 && r.OK(); n-- {
