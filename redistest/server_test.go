@@ -55,6 +55,9 @@ func TestTime(t *testing.T) {
 		srv.Resume()
 		time.Sleep(1500 * time.Millisecond)
 		a.expect("TIME", `*[$"6" $"500000"]`)
+		if now := srv.Now(); !now.Equal(time.UnixMilli(6500)) {
+			t.Errorf("Now = %v, where TIME gives 6.5 s", now)
+		}
 		a.expect("XPENDING x g - + 1", `*[*[$"5000-0" $"ann" :1500 :1]]`)
 	})
 }

@@ -26,6 +26,33 @@ func TestDeadlines(t *testing.T) {
 	})
 }
 
+// The first read leaves an alarm behind, set for a minute.
+func TestAlarmFromAnEarlierRead(t *testing.T) {
+	const dataComes = time.Hour
+	for _, deadline := range []time.Duration{2 * time.Second, time.Minute, 2 * time.Minute, 0} {
+		synctest.Test(t, func(t *testing.T) {
+			a, b := New()
+			start, buf := time.Now(), make([]byte, 1)
+			write := func() { _, _ = b.Write([]byte{1}) }
+			time.AfterFunc(time.Second, write)
+			defer time.AfterFunc(dataComes, write).Stop()
+			_ = a.SetReadDeadline(start.Add(time.Minute))
+			if _, err := a.Read(buf); err != nil {
+				t.Fatal(err)
+			}
+
+			at, want, wantErr := start.Add(deadline), deadline, os.ErrDeadlineExceeded
+			if deadline == 0 {
+				at, want, wantErr = time.Time{}, dataComes, nil
+			}
+			_ = a.SetReadDeadline(at)
+			if _, err := a.Read(buf); !errors.Is(err, wantErr) || time.Since(start) != want {
+				t.Errorf("Read gave %v after %v, want %v after %v", err, time.Since(start), wantErr, want)
+			}
+		})
+	}
+}
+
 func TestWritesOutliveClose(t *testing.T) {
 	a, b := New()
 	if _, err := a.Write(make([]byte, 3*maxIdleBuffer)); err != nil {

@@ -71,7 +71,6 @@ func TestSetMatchesMap(t *testing.T) {
 }
 
 // With 31 bits of hash, this many members include several pairs that collide.
-// It is also enough to need many tables.
 func TestCollidingHashes(t *testing.T) {
 	const n = 200_000
 	var s Set
@@ -82,6 +81,35 @@ func TestCollidingHashes(t *testing.T) {
 		if score, ok := s.Score(strconv.Itoa(i)); !ok || score != float64(i%2) || !s.Remove(strconv.Itoa(i)) {
 			t.Fatalf("member %d has score %v, %v", i, score, ok)
 		}
+	}
+}
+
+func TestManyTables(t *testing.T) {
+	var s Set
+	model := map[string]float64{}
+	put := func(i int, score float64) {
+		s.Put(strconv.Itoa(i), score)
+		model[strconv.Itoa(i)] = score
+	}
+	const n = largeSet + 100
+	for i := range n {
+		put(i, float64(i))
+		put(i/2, float64(-i)) // moves, on both sides of the split
+	}
+	for i := range n {
+		if member := strconv.Itoa(i); i%64 != 0 {
+			s.Remove(member)
+			delete(model, member)
+		}
+	}
+	checkAgainst(t, &s, model)
+
+	slots := len(s.tables.only.hashes)
+	for _, table := range s.tables.many {
+		slots += len(table.hashes)
+	}
+	if slots > 5*s.Len()+numShards*5*minSlots {
+		t.Errorf("%d members take %d slots", s.Len(), slots)
 	}
 }
 
