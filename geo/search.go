@@ -20,8 +20,11 @@ import (
 // [Radius]. Among n evenly spread members, they grow as √n.
 func (x *Index) Search(q Query) ([]Hit, error) { return x.AppendSearch(nil, q) }
 
-// AppendSearch is [Index.Search], appending to dst. If dst has room, it
-// allocates nothing. On an error it returns dst unchanged.
+// AppendSearch is [Index.Search], appending to dst. On an error it returns dst
+// unchanged.
+//
+// If dst has room, it allocates nothing: its working memory is reused, unless a
+// search has to rank tens of thousands of members.
 func (x *Index) AppendSearch(dst []Hit, q Query) ([]Hit, error) {
 	if x == nil {
 		return appendSearch(dst, &q, nil)

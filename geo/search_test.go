@@ -260,6 +260,10 @@ func TestAppendSearchDoesNotAllocate(t *testing.T) {
 	x := town(t, rand.New(rand.NewPCG(8, 8)), geo.Point{}, 0.01, 5000)
 	hits := make([]geo.Hit, 0, 5000)
 	for _, q := range []geo.Query{
+		{},
+		{Within: geo.Polygon(geo.Point{Lon: -0.01}, geo.Point{Lon: 0.01}, geo.Point{Lat: 0.01})},
+		{Order: geo.Unsorted, Limit: 20},
+		{Limit: 20, After: geo.Hit{Distance: 300}.Cursor()},
 		{Within: geo.Radius(500)},
 		{Limit: 20},
 		{Within: geo.Box(900, 900), Order: geo.Farthest, Limit: 20},
