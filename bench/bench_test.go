@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/xml"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,6 +25,12 @@ func TestEveryRowRuns(t *testing.T) {
 	}
 	if err := xml.Unmarshal(must(os.ReadFile(filepath.Join(o.out, "speed.svg"))), &svg); err != nil || len(svg.Rects) < 10 {
 		t.Errorf("the chart has %d bars, %v", len(svg.Rects), err)
+	}
+}
+
+func TestThroughputMakesCallsInTheShortestSample(t *testing.T) {
+	if rate := new(bench).throughput(2, func(*rand.Rand) {}); !(rate > 0) {
+		t.Errorf("the rate is %v", rate)
 	}
 }
 

@@ -57,10 +57,12 @@ func (b *bench) throughput(readers int, call func(*rand.Rand)) float64 {
 				_ [128]byte
 			})
 			own.Seed(7, uint64(i))
-			for r := rand.New(own); time.Since(start) < b.sample; calls.Add(1000) {
+			r := rand.New(own)
+			for more := true; more; more = time.Since(start) < b.sample {
 				for range 1000 {
 					call(r)
 				}
+				calls.Add(1000)
 			}
 		})
 	}
