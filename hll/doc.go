@@ -6,6 +6,6 @@
 // 0.81%. Its bytes are Redis's too: a sketch moves either way with GET and SET.
 //
 // [UnionCount] and [IntersectionCount] count across sketches and change none of
-// them. To count visitors by day, with exact answers while they are few, see
+// them. To count visitors by day, and more exactly while they are few, see
 // package [github.com/footfall/footfall/hll/uv].
 package hll
