@@ -10,6 +10,7 @@ import (
 
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/internal/dataset"
+	"github.com/footfall/footfall/internal/kernel"
 )
 
 // places is a data set, and the sizes of its searches.
@@ -71,7 +72,8 @@ func (b *bench) geo(p places) {
 		}
 		return 0
 	}
-	x, tree, adds := indexOf(p.all), newTree(p.all), geoAdds(p.name, p.all)
+	onGrid := snapped(p.all)
+	x, tree, adds := indexOf(p.all), newTree(onGrid), geoAdds(p.name, p.all)
 	load := func() {
 		for _, args := range adds {
 			b.redis.do(args...)
@@ -88,6 +90,13 @@ func (b *bench) geo(p places) {
 	w.name = fmt.Sprintf("all %s within %s, sorted (%d on average)", p.name, length(p.radius), found/len(centres))
 	w.target, w.peerTarget, w.variant = aim(8), aim(1.5), !p.hasTargets
 	b.time(w)
+	if p.hasTargets && kernel.InUse() != kernel.Portable {
+		// Searches have one vector kernel, so there is no AVX2 row.
+		restore := kernel.Use(kernel.Portable)
+		w.name, w.target, w.peerTarget, w.variant = "that search (portable)", 0, 0, true
+		b.time(w)
+		restore()
+	}
 	w = b.search(p.name, x, centres, p.reach, 20, tree.nearest)
 	w.name = fmt.Sprintf("nearest 20 %s within %s", p.name, length(p.reach))
 	w.target, w.peerTarget, w.variant = aim(150), aim(1.5), !p.hasTargets
@@ -101,14 +110,14 @@ func (b *bench) geo(p places) {
 			answer: func() string { return fmt.Sprint(b.redis.number("ZCARD", p.name)) },
 		},
 		timed: []string{"geoadd"},
-		peers: []side{{name: "rtree", run: func() { tree = newTree(p.all) }, answer: func() string { return fmt.Sprint(tree.Len()) }}},
+		peers: []side{{name: "rtree", run: func() { tree = newTree(onGrid) }, answer: func() string { return fmt.Sprint(tree.Len()) }}},
 	})
 
 	n := float64(len(p.all))
 	b.weigh("index of the "+p.name+", a point with its name", func() size {
 		return size{
 			ours: heapOf(1, func() *geo.Index { return indexOf(p.all) }) / n, share: aim(0.8),
-			peer: heapOf(1, func() *rTree { return newTree(p.all) }) / n, peerName: "rtree",
+			peer: heapOf(1, func() *rTree { return newTree(onGrid) }) / n, peerName: "rtree",
 		}
 	}, func() float64 { return b.redis.bytesOf(p.name) / n })
 }

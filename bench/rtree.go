@@ -19,10 +19,19 @@ type rTree struct{ rtree.RTreeG[string] }
 
 const degreesPerMetre = 180 / (math.Pi * 6372797.560856)
 
+// snapped returns the venues at the positions that an index gives them.
+func snapped(venues []dataset.Venue) []dataset.Venue {
+	venues = slices.Clone(venues)
+	for i, v := range venues {
+		venues[i].Point = geo.FromScore(must(v.Point.Score()))
+	}
+	return venues
+}
+
 func newTree(venues []dataset.Venue) *rTree {
 	t := new(rTree)
 	for _, v := range venues {
-		p := geo.FromScore(must(v.Point.Score()))
+		p := v.Point
 		t.Insert([2]float64{p.Lon, p.Lat}, [2]float64{p.Lon, p.Lat}, strings.Clone(v.ID))
 	}
 	return t
