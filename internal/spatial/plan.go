@@ -20,14 +20,8 @@ func (r Region) IsSpot() bool { return r.cell.shift == 0 }
 
 // NewPlan returns the plan of q, whose Limit it ignores.
 func NewPlan(q Query) *Plan {
-	p := &Plan{Searcher{Query: q, origin: originAt(q.Centre), sign: 1, window: q.Area.window(q.Centre)}}
-	if q.Order == Farthest {
-		p.s.sign = -1
-	}
-	p.s.after.rank = math.Inf(-1)
-	if q.After.valid {
-		p.s.after.rank = p.Rank(q.After.distance)
-	}
+	p := new(Plan)
+	p.s.aim(q)
 	return p
 }
 

@@ -104,15 +104,8 @@ func (s *Searcher) Search(q Query, sets ...*zset.Set) []Match {
 // Gather is the first half of Search, and the only one that reads the sets.
 func (s *Searcher) Gather(q Query, sets ...*zset.Set) {
 	s.reset()
-	s.Query, s.origin, s.sets = q, originAt(q.Centre), append(s.sets[:0], sets...)
-	s.sign, s.work = 1, 0
-	if q.Order == Farthest {
-		s.sign = -1
-	}
-	s.after, s.worst = mark{rank: math.Inf(-1)}, mark{rank: math.Inf(1)}
-	if q.After.valid {
-		s.after = mark{s.sign * q.After.distance, q.After.member}
-	}
+	s.aim(q)
+	s.sets, s.work = append(s.sets[:0], sets...), 0
 	members := 0
 	for _, set := range sets {
 		members += set.Len()
@@ -120,7 +113,6 @@ func (s *Searcher) Gather(q Query, sets ...*zset.Set) {
 	if s.Limit >= members {
 		s.Limit = 0
 	}
-	s.look(q.Area.window(q.Centre))
 
 	for i := range sets {
 		s.current, s.hint = i, zset.Pos{}
@@ -133,6 +125,19 @@ func (s *Searcher) Gather(q Query, sets ...*zset.Set) {
 			s.scanStrays()
 		}
 	}
+}
+
+// aim points s at q, with nothing yet ruled out but by its area and cursor.
+func (s *Searcher) aim(q Query) {
+	s.Query, s.origin, s.sign = q, originAt(q.Centre), 1
+	if q.Order == Farthest {
+		s.sign = -1
+	}
+	s.after, s.worst = mark{rank: math.Inf(-1)}, mark{rank: math.Inf(1)}
+	if q.After.valid {
+		s.after = mark{s.sign * q.After.distance, q.After.member}
+	}
+	s.look(q.Area.window(q.Centre))
 }
 
 // Matches is the second half of Search.
