@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/internal/dataset"
@@ -18,7 +19,7 @@ const scope = "town"
 // A city holds one footfall value for each job.
 type city struct {
 	clock    civil.Clock
-	shops    shopIndex
+	shops    backend.ShopIndex
 	visitors *uv.Counter
 	streaks  *streak.Tracker
 	actives  *streak.Attendance
@@ -33,7 +34,7 @@ type city struct {
 // newCity keeps its data in db or, if that is nil, in memory.
 func newCity(clock civil.Clock, db *redisstore.DB, shopsKey string) (c *city, err error) {
 	visitors, streaks, actives := uv.Config{Clock: clock}, streak.Config{Clock: clock}, streak.AttendanceConfig{Clock: clock}
-	c = &city{clock: clock, shops: new(localShops), names: map[string]string{}, users: map[string]bool{}}
+	c = &city{clock: clock, shops: new(backend.LocalShops), names: map[string]string{}, users: map[string]bool{}}
 	if db != nil {
 		c.shops = db.Index(shopsKey)
 		visitors.Store = db.Visitors()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/internal/dataset"
 	"github.com/footfall/footfall/internal/storetest"
 )
@@ -139,11 +140,11 @@ func TestStreaksAndAttendanceEqualAPlainMap(t *testing.T) {
 }
 
 func TestParseAddrs(t *testing.T) {
-	if got, err := parseAddrs("a:1, [::1]:2"); err != nil || !slices.Equal(got, []string{"a:1", "[::1]:2"}) {
+	if got, err := backend.ParseAddrs("a:1, [::1]:2"); err != nil || !slices.Equal(got, []string{"a:1", "[::1]:2"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
 	for _, list := range []string{",", "a:1,", "a", "a:", "redis://a:1"} {
-		if got, err := parseAddrs(list); err == nil {
+		if got, err := backend.ParseAddrs(list); err == nil {
 			t.Errorf("%q gave %q and no error", list, got)
 		}
 	}

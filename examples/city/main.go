@@ -19,7 +19,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"strconv"
 	"strings"
@@ -29,6 +28,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/geo/china"
 	"github.com/footfall/footfall/internal/dataset"
@@ -88,7 +88,7 @@ func run(ctx context.Context, w io.Writer, o options) error {
 
 	var db *redisstore.DB
 	if o.redis != "" {
-		addrs, err := parseAddrs(o.redis)
+		addrs, err := backend.ParseAddrs(o.redis)
 		if err != nil {
 			return err
 		}
@@ -169,16 +169,4 @@ func parseSystem(name string) (toWGS84 func(geo.Point) geo.Point, err error) {
 		return func(p geo.Point) geo.Point { return china.BD09{Lon: p.Lon, Lat: p.Lat}.WGS84() }, nil
 	}
 	return nil, fmt.Errorf("%q is not wgs84, gcj02 or bd09", name)
-}
-
-// parseAddrs splits a list of addresses. It refuses an empty one, which
-// go-redis would take for its default server.
-func parseAddrs(list string) ([]string, error) {
-	addrs := strings.Split(strings.ReplaceAll(list, " ", ""), ",")
-	for _, addr := range addrs {
-		if _, port, err := net.SplitHostPort(addr); err != nil || port == "" {
-			return nil, fmt.Errorf("-redis: %q is not HOST:PORT", addr)
-		}
-	}
-	return addrs, nil
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/internal/dataset"
@@ -15,7 +16,7 @@ import (
 type app struct {
 	clock    civil.Clock
 	venues   map[string]dataset.Venue // by ID; never written after newApp
-	shops    shopIndex
+	shops    backend.ShopIndex
 	streaks  *streak.Tracker
 	visitors *uv.Counter
 }

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"fmt"
-	"net"
-	"strings"
-
 	"github.com/redis/go-redis/v9"
 
+	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/redisstore"
 	"github.com/footfall/footfall/streak"
@@ -14,7 +11,7 @@ import (
 
 // stores are where the app keeps its data. It works the same on any.
 type stores struct {
-	shops    shopIndex
+	shops    backend.ShopIndex
 	streaks  streak.Store
 	visitors uv.Store
 
@@ -26,7 +23,7 @@ func openStores(o options) (stores, error) {
 	if o.redis == "" {
 		return inMemory(o.state)
 	}
-	addrs, err := parseAddrs(o.redis)
+	addrs, err := backend.ParseAddrs(o.redis)
 	if err != nil {
 		return stores{}, err
 	}
@@ -36,7 +33,7 @@ func openStores(o options) (stores, error) {
 func inMemory(path string) (stores, error) {
 	st, err := loadState(path)
 	return stores{
-		shops:    new(localShops),
+		shops:    new(backend.LocalShops),
 		streaks:  st.Streaks,
 		visitors: st.Visitors,
 		save:     func() error { return st.save(path) },
@@ -57,16 +54,4 @@ func inRedis(addrs []string) (stores, error) {
 		save:     func() error { return nil },
 		close:    func() { _ = client.Close() },
 	}, nil
-}
-
-// parseAddrs splits a list of addresses. It refuses an empty one, which
-// go-redis would take for its default server.
-func parseAddrs(list string) ([]string, error) {
-	addrs := strings.Split(strings.ReplaceAll(list, " ", ""), ",")
-	for _, addr := range addrs {
-		if _, port, err := net.SplitHostPort(addr); err != nil || port == "" {
-			return nil, fmt.Errorf("-redis: %q is not HOST:PORT", addr)
-		}
-	}
-	return addrs, nil
 }
