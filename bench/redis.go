@@ -8,7 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/footfall/footfall/internal/redisproc"
+	"github.com/footfall/footfall/internal/testkit/redisproc"
 )
 
 // A server is a real Redis, and a client of it.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/footfall/footfall/internal/live"
-	"github.com/footfall/footfall/internal/race"
+	"github.com/footfall/footfall/internal/testkit/race"
+	"github.com/footfall/footfall/internal/testkit/realredis"
 )
 
 // A witness asks a real Redis.
@@ -76,7 +76,7 @@ func digit(bit bool) int64 {
 }
 
 func TestRandomCommandsAgainstRedis(t *testing.T) {
-	client := live.Redis(t)
+	client := realredis.Redis(t)
 	for reach, steps := range map[int64]int{40: 600, 5000: 400, 2*pageBits + 5000: 200} {
 		if race.Enabled {
 			steps /= 2
@@ -120,7 +120,7 @@ func TestRandomCommandsAgainstRedis(t *testing.T) {
 }
 
 func TestEveryShortRangeAgainstRedis(t *testing.T) {
-	w := witness{t, live.Redis(t)}
+	w := witness{t, realredis.Redis(t)}
 	for _, value := range []string{"\xff\xff", "\x00\x00", "\xf3\x40\xff"} {
 		w.do("SET", "k", value)
 		b := must(FromBytes([]byte(value)))
@@ -136,7 +136,7 @@ func TestEveryShortRangeAgainstRedis(t *testing.T) {
 }
 
 func TestEveryOverflowEdgeAgainstRedis(t *testing.T) {
-	w, b := witness{t, live.Redis(t)}, new(Bitmap)
+	w, b := witness{t, realredis.Redis(t)}, new(Bitmap)
 	for width := 1; width <= 64; width++ {
 		for _, typ := range []Type{Signed(width), Unsigned(min(width, 63))} {
 			lo, hi := typ.limits()
@@ -158,7 +158,7 @@ func TestEveryOverflowEdgeAgainstRedis(t *testing.T) {
 }
 
 func TestLastOffsetAgainstRedis(t *testing.T) {
-	w, b := witness{t, live.Redis(t)}, new(Bitmap)
+	w, b := witness{t, realredis.Redis(t)}, new(Bitmap)
 	w.fields("k", b, SetOp(Signed(64), MaxOffset, -3, Wrap), IncrOp(Unsigned(9), MaxOffset-3, 77, Wrap), GetOp(Signed(64), MaxOffset))
 	w.agrees(b.Len()/8, "STRLEN", "k")
 	for _, r := range []Range{BytesFrom(-8), BytesFrom(-20), BitRange(MaxOffset, MaxOffset+40), BitRange(-3, -1)} {

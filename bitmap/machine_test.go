@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/footfall/footfall/internal/kernel"
-	"github.com/footfall/footfall/internal/race"
+	"github.com/footfall/footfall/internal/testkit/race"
 )
 
 // must returns v, for calls whose input is good.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/footfall/footfall/internal/snapshot/snapshottest"
+	"github.com/footfall/footfall/internal/testkit/snapshottest"
 )
 
 // sample has a page of each form, gaps between them and the greatest length.

@@ -10,11 +10,11 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/footfall/footfall/geo"
-	"github.com/footfall/footfall/internal/live"
+	"github.com/footfall/footfall/internal/testkit/realredis"
 )
 
 func TestLiveWritesAndReads(t *testing.T) {
-	rdb, ctx := live.Redis(t), t.Context()
+	rdb, ctx := realredis.Redis(t), t.Context()
 	r := rand.New(rand.NewPCG(1, 1))
 	var x geo.Index
 	for range 3000 {
@@ -84,7 +84,7 @@ func sharedTown(t *testing.T, rdb *redis.Client, r *rand.Rand, centre geo.Point,
 }
 
 func TestLiveSearch(t *testing.T) {
-	rdb := live.Redis(t)
+	rdb := realredis.Redis(t)
 	r := rand.New(rand.NewPCG(2, 2))
 	total := 0
 	for i := range 12 {
@@ -119,7 +119,7 @@ func TestLiveSearch(t *testing.T) {
 }
 
 func TestLivePolygonOnValkey(t *testing.T) {
-	rdb := live.Valkey(t)
+	rdb := realredis.Valkey(t)
 	r := rand.New(rand.NewPCG(3, 3))
 	place := geo.Point{120.16, 30.28}
 	x := sharedTown(t, rdb, r, place, 0.05)

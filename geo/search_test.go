@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/footfall/footfall/geo"
-	"github.com/footfall/footfall/internal/race"
+	"github.com/footfall/footfall/internal/testkit/race"
 )
 
 const metresPerDegree = 6372797.560856 * math.Pi / 180

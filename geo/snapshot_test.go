@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/footfall/footfall/internal/snapshot/snapshottest"
+	"github.com/footfall/footfall/internal/testkit/snapshottest"
 )
 
 var goldenPoints = map[string]Point{

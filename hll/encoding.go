@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/footfall/footfall/internal/hyper"
+	"github.com/footfall/footfall/internal/hllcore"
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
@@ -41,7 +41,7 @@ func (s *Sketch) UnmarshalBinary(data []byte) error {
 	if s == nil {
 		return errNilSketch
 	}
-	var core hyper.Sketch
+	var core hllcore.Sketch
 	if err := core.Load(data); err != nil {
 		return fmt.Errorf("loading hll.Sketch: %w: %w", ErrCorrupt, err)
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/footfall/footfall/hll"
-	"github.com/footfall/footfall/internal/live"
+	"github.com/footfall/footfall/internal/testkit/realredis"
 )
 
 func staleHeader(encoding string) string {
@@ -39,7 +39,7 @@ func TestGolden(t *testing.T) {
 }
 
 func TestMovesThroughRedis(t *testing.T) {
-	c, ctx := live.Redis(t), t.Context()
+	c, ctx := realredis.Redis(t), t.Context()
 	var s hll.Sketch
 	for n := 1; n < 50_000; n *= 3 {
 		s.Add(users(n, 2*n)...)

@@ -1,7 +1,7 @@
 package hll
 
 import (
-	"github.com/footfall/footfall/internal/hyper"
+	"github.com/footfall/footfall/internal/hllcore"
 	"github.com/footfall/footfall/internal/lockorder"
 )
 
@@ -14,7 +14,7 @@ import (
 // must not be copied after first use; see [Sketch.Clone].
 type Sketch struct {
 	mu   lockorder.Mutex
-	core hyper.Sketch
+	core hllcore.Sketch
 }
 
 // Add adds elements, and reports whether that changed the sketch. It is PFADD.
@@ -28,7 +28,7 @@ func (s *Sketch) Add(elements ...string) (changed bool) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.core.Add(hyper.SparseMax, elements...)
+	return s.core.Add(hllcore.SparseMax, elements...)
 }
 
 // AddBytes is [Sketch.Add], or PFADD, for one element held in bytes.
@@ -36,10 +36,10 @@ func (s *Sketch) AddBytes(element []byte) (changed bool) {
 	if s == nil {
 		return false
 	}
-	hash := hyper.Hash(element)
+	hash := hllcore.Hash(element)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.core.AddHash(hyper.SparseMax, hash)
+	return s.core.AddHash(hllcore.SparseMax, hash)
 }
 
 // Count estimates how many distinct elements were added. It is PFCOUNT of one
@@ -59,9 +59,9 @@ func (s *Sketch) Merge(others ...*Sketch) {
 	if s == nil {
 		return
 	}
-	mutexes, cores := split(others, make([]*lockorder.Mutex, 0, onStack), make([]*hyper.Sketch, 0, onStack))
+	mutexes, cores := split(others, make([]*lockorder.Mutex, 0, onStack), make([]*hllcore.Sketch, 0, onStack))
 	defer lockorder.Lock(&s.mu, mutexes).Unlock()
-	s.core.Merge(hyper.SparseMax, cores...)
+	s.core.Merge(hllcore.SparseMax, cores...)
 }
 
 // Clone returns a copy of s that later writes to either leave alone. It is
@@ -78,9 +78,9 @@ func (s *Sketch) Clone() *Sketch {
 // UnionCount estimates how many distinct elements were added to any of the
 // sketches. It is PFCOUNT of several keys, and equals the count of their merge.
 func UnionCount(sketches ...*Sketch) int64 {
-	mutexes, cores := split(sketches, make([]*lockorder.Mutex, 0, onStack), make([]*hyper.Sketch, 0, onStack))
+	mutexes, cores := split(sketches, make([]*lockorder.Mutex, 0, onStack), make([]*hllcore.Sketch, 0, onStack))
 	defer lockorder.Lock(nil, mutexes).Unlock()
-	return hyper.UnionCount(cores...)
+	return hllcore.UnionCount(cores...)
 }
 
 // IntersectionCount estimates how many distinct elements were added to both a
@@ -100,7 +100,7 @@ func IntersectionCount(a, b *Sketch) int64 {
 		return 0
 	}
 	held := lockorder.Lock(nil, []*lockorder.Mutex{&a.mu, &b.mu})
-	overlap := hyper.NewOverlap(&a.core, &b.core)
+	overlap := hllcore.NewOverlap(&a.core, &b.core)
 	held.Unlock()
 	return overlap.Count()
 }
@@ -110,7 +110,7 @@ func IntersectionCount(a, b *Sketch) int64 {
 const onStack = 64
 
 // split appends the two parts of each sketch that is not nil.
-func split(sketches []*Sketch, mutexes []*lockorder.Mutex, cores []*hyper.Sketch) ([]*lockorder.Mutex, []*hyper.Sketch) {
+func split(sketches []*Sketch, mutexes []*lockorder.Mutex, cores []*hllcore.Sketch) ([]*lockorder.Mutex, []*hllcore.Sketch) {
 	for _, s := range sketches {
 		if s != nil {
 			mutexes, cores = append(mutexes, &s.mu), append(cores, &s.core)

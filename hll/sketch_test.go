@@ -8,7 +8,7 @@ import (
 
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/internal/kernel"
-	"github.com/footfall/footfall/internal/race"
+	"github.com/footfall/footfall/internal/testkit/race"
 )
 
 // users returns "u<first>" to "u<last>".

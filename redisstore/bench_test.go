@@ -12,8 +12,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/footfall/footfall/geo"
-	"github.com/footfall/footfall/internal/redisproc"
-	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/internal/testkit/contract"
+	"github.com/footfall/footfall/internal/testkit/redisproc"
 )
 
 // BenchmarkCalls times whole calls to a server on loopback.
@@ -93,7 +93,7 @@ func BenchmarkServerBytes(b *testing.B) {
 		return err
 	})
 	for _, n := range []int{10, 100, 1000, 5000} {
-		visitors := storetest.Visitors(1, n)
+		visitors := contract.Visitors(1, n)
 		measure(fmt.Sprint("visitors-day-", n), 3650, min(sample/16, 10_000_000/n), func(_ *DB, j jobs, i int) error {
 			const days = 2000 // so many that the totals hardly count
 			return j.visitors.Visit(ctx, name(i/days), noon.AddDate(0, 0, i%days), visitors...)

@@ -13,8 +13,8 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
-	"github.com/footfall/footfall/internal/live"
-	"github.com/footfall/footfall/internal/redisproc"
+	"github.com/footfall/footfall/internal/testkit/realredis"
+	"github.com/footfall/footfall/internal/testkit/redisproc"
 )
 
 func nodeOf(t *testing.T, s *redisproc.Server) *redis.Client {
@@ -34,7 +34,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 func TestClusterSlots(t *testing.T) {
 	t.Parallel()
-	node := nodeOf(t, live.Start(t, redisproc.Redis, "--cluster-enabled", "yes"))
+	node := nodeOf(t, realredis.Start(t, redisproc.Redis, "--cluster-enabled", "yes"))
 	db := must(New(node, Config{Prefix: "app:"}))
 	for _, key := range []string{"", "a", "sign:user:1001:202401", "{a}b", "x{}{a}", "{{a}}", "}{a", "{", "a{b}{c}", "小明\xff"} {
 		want, scratch := must(node.ClusterKeySlot(t.Context(), key).Result()), db.scratchKey(key)
@@ -98,7 +98,7 @@ func (w *town) probe(ctx context.Context, t *testing.T) (failed int) {
 
 func TestClusterFailover(t *testing.T) {
 	t.Parallel()
-	ctx, c := t.Context(), live.StartCluster(t, redisproc.Redis)
+	ctx, c := t.Context(), realredis.StartCluster(t, redisproc.Redis)
 	client := clusterAt(c.Addrs()).client(t)
 	towns := []*town{newTown(t, must(New(client, tagged()))), newTown(t, must(New(client, flat())))}
 	// The load has a real app's timeout. An older go-redis waits for it when it
@@ -149,7 +149,7 @@ func TestClusterFailover(t *testing.T) {
 // TestClusterResharding stops with a slot's keys half moved.
 func TestClusterResharding(t *testing.T) {
 	t.Parallel()
-	ctx, c := t.Context(), live.StartCluster(t, redisproc.Redis)
+	ctx, c := t.Context(), realredis.StartCluster(t, redisproc.Redis)
 	w := newTown(t, must(New(clusterAt(c.Addrs()).client(t), tagged())))
 	slot := int(slotOf("7"))
 	owner := slot / (1<<14/3 + 1)
@@ -175,7 +175,7 @@ func TestClusterResharding(t *testing.T) {
 
 func TestServerThatIsFullOrGone(t *testing.T) {
 	t.Parallel()
-	ctx, s := t.Context(), live.Start(t, redisproc.Redis)
+	ctx, s := t.Context(), realredis.Start(t, redisproc.Redis)
 	client := redis.NewClient(&redis.Options{Addr: s.Addr, ReadTimeout: patience, MaxRetries: -1})
 	defer client.Close()
 	w := newTown(t, must(New(client, tagged())))

@@ -20,7 +20,7 @@ import (
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/hll/uv"
-	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/internal/testkit/contract"
 	"github.com/footfall/footfall/streak"
 	"github.com/footfall/footfall/stream"
 )
@@ -55,7 +55,7 @@ func checkPushAndPull(t *testing.T, b backend) {
 	}
 
 	var sketch hll.Sketch
-	sketch.Add(storetest.Visitors(1, 100_000)...)
+	sketch.Add(contract.Visitors(1, 100_000)...)
 	wantErr(t, nil, db.PushSketch(ctx, key, &sketch))
 	if there, back := client.PFCount(ctx, key).Val(), must(db.PullSketch(ctx, key)).Count(); there != 100425 || back != 100425 {
 		t.Errorf("the sketch counts %d there and %d back", there, back)

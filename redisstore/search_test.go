@@ -12,7 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/footfall/footfall/geo"
-	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/internal/testkit/contract"
 )
 
 func checkIndex(t *testing.T, b backend) {
@@ -78,7 +78,7 @@ func randomQuery(r *rand.Rand) geo.Query {
 
 // checkSearch holds Search to package geo's, over keys that share members.
 func checkSearch(t *testing.T, b backend) {
-	ctx, db, r := t.Context(), must(New(b.client(t), Config{})), storetest.Rand(t)
+	ctx, db, r := t.Context(), must(New(b.client(t), Config{})), contract.Rand(t)
 	keys := []string{unique(), unique(), unique(), unique()}
 	indexes := []*geo.Index{{}, {}, {}, nil}
 	for i, x := range indexes[:3] {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
-	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/internal/testkit/contract"
 	"github.com/footfall/footfall/streak"
 )
 
@@ -40,7 +40,7 @@ func TestEachNameHasOneSlotAndItsOwnKeys(t *testing.T) {
 func checkPlainValues(t *testing.T, b backend) {
 	ctx, client, c := t.Context(), b.client(t), tagged()
 	j := jobsOn(must(New(client, c)), civil.Clock{}, 0)
-	wantErr(t, nil, j.visit(ctx, 17, day), errOf(j.streaks.CheckIn(ctx, "a:{b}%", storetest.Date(987, 6, 1))))
+	wantErr(t, nil, j.visit(ctx, 17, day), errOf(j.streaks.CheckIn(ctx, "a:{b}%", contract.Date(987, 6, 1))))
 	for key, want := range map[string]string{
 		"streak:{17}:202401":           "\x00\x40",
 		"streak:{a:%7Bb%7D%25}:098706": "\x80",
@@ -103,7 +103,7 @@ func daysLeft(t *testing.T, client redis.UniversalClient, key string) int64 {
 func checkLongRanges(t *testing.T, b backend) {
 	ctx, client := t.Context(), b.client(t)
 	j, s := jobsOn(must(New(client, flat())), civil.Clock{}, 0), spyOn(client)
-	first, last := storetest.Date(1, 1, 1), storetest.Date(9999, 12, 31)
+	first, last := contract.Date(1, 1, 1), contract.Date(9999, 12, 31)
 	if trips, _ := s.cost(func() {
 		wantErr(t, civil.ErrRange, errOf(j.streaks.Calendar(ctx, "1", first, last)), errOf(j.actives.Any(ctx, "7", first, last)),
 			errOf(j.actives.Retention(ctx, "7", day, day.AddDays(maxKeys))), errOf(j.visitors.Count(ctx, day, day.AddDays(maxKeys/2), "7", "8")))
@@ -112,7 +112,7 @@ func checkLongRanges(t *testing.T, b backend) {
 	}
 
 	wantErr(t, nil, j.visit(ctx, 1, day), j.visit(ctx, 1, day.AddDays(999)), j.visit(ctx, 2, day.AddDays(999)))
-	from, to := storetest.Date(1900, 1, 1), storetest.Date(2100, 1, 1)
+	from, to := contract.Date(1900, 1, 1), contract.Date(2100, 1, 1)
 	if got := slices.Collect(must(j.streaks.Calendar(ctx, "1", from, to)).Dates()); !slices.Equal(got, []civil.Date{day, day.AddDays(999)}) {
 		t.Errorf("two centuries have the dates %v", got)
 	}
@@ -124,7 +124,7 @@ func checkLongRanges(t *testing.T, b backend) {
 // checkLargeDays has days of different lengths, which take several round trips.
 func checkLargeDays(t *testing.T, b backend) {
 	eachLayout(t, b, func(t *testing.T, layout func() Config) {
-		j, model := jobsOn(must(New(b.client(t), layout())), civil.Clock{}, 0), storetest.Register{}
+		j, model := jobsOn(must(New(b.client(t), layout())), civil.Clock{}, 0), contract.Register{}
 		const edge = batchBytes / 4 * 8 // where the first read of four days ends
 		for i, users := range [][]int64{{3, edge - 1, edge, 3 * edge}, {3, edge - 1}, {3, edge, 2 * edge}, {3}} {
 			for _, user := range users {

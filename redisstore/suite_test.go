@@ -14,9 +14,9 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/hll/uv"
-	"github.com/footfall/footfall/internal/live"
-	"github.com/footfall/footfall/internal/redisproc"
-	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/internal/testkit/contract"
+	"github.com/footfall/footfall/internal/testkit/realredis"
+	"github.com/footfall/footfall/internal/testkit/redisproc"
 	"github.com/footfall/footfall/redistest"
 	"github.com/footfall/footfall/streak"
 )
@@ -82,7 +82,7 @@ func fake(t testing.TB) backend {
 }
 
 func server(t testing.TB, program string, protocol int) backend {
-	addr := live.Start(t, program).Addr
+	addr := realredis.Start(t, program).Addr
 	return func(wrap connWrapper) redis.UniversalClient {
 		return redis.NewClient(&redis.Options{
 			Addr: addr, Protocol: protocol, Dialer: wrap.around(dialTCP), ReadTimeout: patience,
@@ -92,7 +92,7 @@ func server(t testing.TB, program string, protocol int) backend {
 }
 
 func cluster(t testing.TB, program string) backend {
-	return clusterAt(live.StartCluster(t, program).Addrs())
+	return clusterAt(realredis.StartCluster(t, program).Addrs())
 }
 
 func clusterAt(addrs []string) backend {
@@ -112,7 +112,7 @@ func (b backend) clientWith(t testing.TB, wrap connWrapper) redis.UniversalClien
 	return c
 }
 
-func must[T any](v T, err error) T { return storetest.Must(v, err) }
+func must[T any](v T, err error) T { return contract.Must(v, err) }
 
 func errOf[T any](_ T, err error) error { return err }
 
@@ -161,9 +161,9 @@ func eachLayout(t *testing.T, b backend, check func(t *testing.T, layout func() 
 func checkContract(t *testing.T, b backend) {
 	client := b.client(t)
 	eachLayout(t, b, func(t *testing.T, layout func() Config) {
-		storetest.Tracker(t, func() streak.Store { return must(New(client, layout())).Streaks() })
-		storetest.Attendance(t, func() streak.AttendanceStore { return must(New(client, layout())).Attendance() })
-		storetest.Counter(t, func() uv.Store { return must(New(client, layout())).Visitors() })
+		contract.Tracker(t, func() streak.Store { return must(New(client, layout())).Streaks() })
+		contract.Attendance(t, func() streak.AttendanceStore { return must(New(client, layout())).Attendance() })
+		contract.Counter(t, func() uv.Store { return must(New(client, layout())).Visitors() })
 	})
 }
 
@@ -187,7 +187,7 @@ func jobsOn(db *DB, clock civil.Clock, keepDays int) jobs {
 }
 
 var (
-	day    = storetest.Date(2024, 1, 10)
+	day    = contract.Date(2024, 1, 10)
 	noon   = time.Date(2024, 1, 10, 12, 0, 0, 0, time.UTC)
 	atNoon = civil.Clock{Now: func() time.Time { return noon }}
 )

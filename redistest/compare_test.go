@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/footfall/footfall/internal/resp"
+	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 // A looseness is one way in which the fake's reply may differ from Redis's.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/footfall/footfall/internal/engine"
-	"github.com/footfall/footfall/internal/resp"
+	"github.com/footfall/footfall/redistest/internal/engine"
+	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 // ErrCommand reports that [Server.Do] was given no command, or [Server.Fail] the

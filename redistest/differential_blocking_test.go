@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/footfall/footfall/internal/live"
-	"github.com/footfall/footfall/internal/resp"
+	"github.com/footfall/footfall/internal/testkit/realredis"
 	"github.com/footfall/footfall/redistest"
+	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 const (
@@ -79,7 +79,7 @@ func (c *crowd) disperse() {
 
 // TestDifferentialBlocking checks which blocked reads each write wakes, and with what.
 func TestDifferentialBlocking(t *testing.T) {
-	addr, srv := live.Redis(t).Options().Addr, redistest.Start(t)
+	addr, srv := realredis.Redis(t).Options().Addr, redistest.Start(t)
 	for seed := range uint64(max(*commandsFlag/1000, 30)) {
 		const readers = 5
 		fake := newCrowd(readers, func() *wire { return dialFake(t, srv) })

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/footfall/footfall/internal/resp"
+	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 func isSearch(args []string) bool {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/footfall/footfall/internal/live"
-	"github.com/footfall/footfall/internal/race"
-	"github.com/footfall/footfall/internal/resp"
+	"github.com/footfall/footfall/internal/testkit/race"
+	"github.com/footfall/footfall/internal/testkit/realredis"
 	"github.com/footfall/footfall/redistest"
+	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 var (
@@ -42,7 +42,7 @@ type episode struct {
 }
 
 func TestDifferential(t *testing.T) {
-	addr := live.Redis(t).Options().Addr
+	addr := realredis.Redis(t).Options().Addr
 	total := 20_000
 	if *commandsFlag > 0 {
 		total = *commandsFlag

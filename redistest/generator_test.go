@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/footfall/footfall/geo"
-	"github.com/footfall/footfall/internal/resp"
+	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 //go:embed testdata/grammar.txt

@@ -23,9 +23,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/footfall/footfall/internal/engine"
-	"github.com/footfall/footfall/internal/memconn"
-	"github.com/footfall/footfall/internal/resp"
+	"github.com/footfall/footfall/redistest/internal/engine"
+	"github.com/footfall/footfall/redistest/internal/memconn"
+	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 // ErrClosed is the error from using a [Server] after Close.

@@ -14,9 +14,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/footfall/footfall/internal/engine"
-	"github.com/footfall/footfall/internal/live"
+	"github.com/footfall/footfall/internal/testkit/realredis"
 	"github.com/footfall/footfall/redistest"
+	"github.com/footfall/footfall/redistest/internal/engine"
 )
 
 // inBubble runs a test on a fake clock. A goroutine that outlives the server
@@ -239,7 +239,7 @@ func checkFrames(t *testing.T, addr string) {
 }
 
 func TestFrames(t *testing.T)     { checkFrames(t, listen(t, redistest.Start(t))) }
-func TestLiveFrames(t *testing.T) { checkFrames(t, live.Redis(t).Options().Addr) }
+func TestLiveFrames(t *testing.T) { checkFrames(t, realredis.Redis(t).Options().Addr) }
 
 func TestClientThatStopsReading(t *testing.T) {
 	srv := redistest.Start(t)
@@ -262,7 +262,7 @@ func TestClientThatStopsReading(t *testing.T) {
 func TestLivePolygonOnValkey(t *testing.T) {
 	srv := redistest.Start(t)
 	srv.EnablePolygons()
-	p := &pair{fake: dialFake(t, srv), redis: dialTCP(t, live.Valkey(t).Options().Addr)}
+	p := &pair{fake: dialFake(t, srv), redis: dialTCP(t, realredis.Valkey(t).Options().Addr)}
 	for _, command := range []string{
 		"GEOADD g 120.155 30.274 1 120.160 30.280 2 120.170 30.290 3 120.151 30.29 4",
 		"GEOSEARCH g BYPOLYGON 3 120.15 30.27 120.18 30.27 120.15 30.30 ASC WITHDIST",

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/footfall/footfall/internal/live"
+	"github.com/footfall/footfall/internal/testkit/realredis"
 	"github.com/footfall/footfall/redistest"
 )
 
@@ -31,7 +31,7 @@ func TestTranscripts(t *testing.T) {
 			}
 			want := string(text)
 			if *record {
-				addr := live.Redis(t).Options().Addr
+				addr := realredis.Redis(t).Options().Addr
 				want = transcribe(want, func() *wire { return dialTCP(t, addr) })
 				if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 					t.Fatal(err)

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/footfall/footfall/internal/resp"
 	"github.com/footfall/footfall/redistest"
+	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 // A wire is a bare connection, to the fake or to Redis.

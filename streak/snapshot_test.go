@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/snapshot/snapshottest"
+	"github.com/footfall/footfall/internal/testkit/snapshottest"
 )
 
 var (

@@ -10,21 +10,21 @@ import (
 	"testing"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/internal/testkit/contract"
 	"github.com/footfall/footfall/streak"
 )
 
-var date = storetest.Date
+var date = contract.Date
 
-func must[T any](v T, err error) T      { return storetest.Must(v, err) }
+func must[T any](v T, err error) T      { return contract.Must(v, err) }
 func errOf[T any](_ T, err error) error { return err }
 
 func TestMemoryStore(t *testing.T) {
-	storetest.Tracker(t, func() streak.Store { return new(streak.MemoryStore) })
+	contract.Tracker(t, func() streak.Store { return new(streak.MemoryStore) })
 }
 
 func TestMemoryAttendanceStore(t *testing.T) {
-	storetest.Attendance(t, func() streak.AttendanceStore { return new(streak.MemoryAttendanceStore) })
+	contract.Attendance(t, func() streak.AttendanceStore { return new(streak.MemoryAttendanceStore) })
 }
 
 func TestMonthBytes(t *testing.T) {
@@ -103,7 +103,7 @@ func TestWrongNumberOfCountsIsAnError(t *testing.T) {
 // Every day brings new users and scopes, which are never touched again.
 func TestExpiryDropsWhatIsNeverTouchedAgain(t *testing.T) {
 	d := date(2024, 1, 1)
-	ctx, clock := t.Context(), storetest.NewClock(d)
+	ctx, clock := t.Context(), contract.NewClock(d)
 	months, days := new(streak.MemoryStore), new(streak.MemoryAttendanceStore)
 	tracker := must(streak.NewTracker(streak.Config{Clock: clock.Clock, KeepDays: 30, Store: months}))
 	a := must(streak.NewAttendance(streak.AttendanceConfig{Clock: clock.Clock, KeepDays: 30, Store: days}))

@@ -9,11 +9,11 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/footfall/footfall/internal/live"
+	"github.com/footfall/footfall/internal/testkit/realredis"
 )
 
 func TestHistoriesMatchRedis(t *testing.T) {
-	client := live.Redis(t)
+	client := realredis.Redis(t)
 	for seed := range uint64(8) {
 		h, pipe := newHistory(seed, new(Stream)), client.Pipeline()
 		h.forRedis = true

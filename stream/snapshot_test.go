@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/footfall/footfall/internal/snapshot/snapshottest"
+	"github.com/footfall/footfall/internal/testkit/snapshottest"
 )
 
 var epoch = time.UnixMilli(1_700_000_000_000)

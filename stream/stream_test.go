@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/footfall/footfall/internal/race"
+	"github.com/footfall/footfall/internal/testkit/race"
 )
 
 func errOf[T any](_ T, err error) error { return err }

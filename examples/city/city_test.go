@@ -13,7 +13,7 @@ import (
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/internal/dataset"
-	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/internal/testkit/contract"
 )
 
 func smallTown(t *testing.T) options {
@@ -107,28 +107,28 @@ func town() ([]dataset.Venue, []dataset.CheckIn) {
 		venues := dataset.MakeVenues(100)
 		return venues, dataset.MakeCheckIns(venues, 200, 75)
 	}
-	venues := storetest.Must(dataset.ReadVenues(filepath.Join(dir, "venues.csv")))
-	return venues, storetest.Must(dataset.ReadCheckIns(filepath.Join(dir, "checkins.csv"), venues, time.UTC))
+	venues := contract.Must(dataset.ReadVenues(filepath.Join(dir, "venues.csv")))
+	return venues, contract.Must(dataset.ReadCheckIns(filepath.Join(dir, "checkins.csv"), venues, time.UTC))
 }
 
 func TestStreaksAndAttendanceEqualAPlainMap(t *testing.T) {
 	venues, checkIns := town()
-	ctx, c := t.Context(), storetest.Must(newCity(civil.Clock{}, nil, ""))
+	ctx, c := t.Context(), contract.Must(newCity(civil.Clock{}, nil, ""))
 	if err := c.load(ctx, venues, checkIns); err != nil {
 		t.Fatal(err)
 	}
-	model := storetest.Register{}
+	model := contract.Register{}
 	for _, in := range checkIns {
-		model.Mark(in.User, storetest.Date(in.Time.UTC().Date()))
+		model.Mark(in.User, contract.Date(in.Time.UTC().Date()))
 	}
 	for id, days := range model {
 		user := strconv.FormatInt(id, 10)
 		_, _, longest := days.Walk(c.first, c.last)
-		if got := storetest.Must(c.streaks.Calendar(ctx, user, c.first, c.last)).Longest(); got != longest {
+		if got := contract.Must(c.streaks.Calendar(ctx, user, c.first, c.last)).Longest(); got != longest {
 			t.Fatalf("user %s: the longest streak is %v, want %v", user, got, longest)
 		}
 		for d := range days {
-			if got := storetest.Must(c.streaks.Current(ctx, user, d.AddDays(1))); got != days.Current(d.AddDays(1)) {
+			if got := contract.Must(c.streaks.Current(ctx, user, d.AddDays(1))); got != days.Current(d.AddDays(1)) {
 				t.Fatalf("user %s: the streak on the day after %v is %v", user, d, got)
 			}
 		}

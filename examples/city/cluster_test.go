@@ -14,14 +14,14 @@ import (
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/hll"
-	"github.com/footfall/footfall/internal/live"
-	"github.com/footfall/footfall/internal/redisproc"
-	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/internal/testkit/contract"
+	"github.com/footfall/footfall/internal/testkit/realredis"
+	"github.com/footfall/footfall/internal/testkit/redisproc"
 	"github.com/footfall/footfall/redisstore"
 )
 
 func TestOnACluster(t *testing.T) {
-	addrs := live.StartCluster(t, redisproc.Redis).Addrs()
+	addrs := realredis.StartCluster(t, redisproc.Redis).Addrs()
 	t.Run("report", func(t *testing.T) { checkReport(t, addrs) })
 	t.Run("answers", func(t *testing.T) { checkAnswers(t, addrs) })
 }
@@ -45,8 +45,8 @@ func checkReport(t *testing.T, addrs []string) {
 func checkAnswers(t *testing.T, addrs []string) {
 	client := redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs, ReadTimeout: time.Minute})
 	defer client.Close()
-	ctx, db := t.Context(), storetest.Must(redisstore.New(client, redisstore.Config{Prefix: "answers:"}))
-	here, there := storetest.Must(newCity(civil.Clock{}, nil, "")), storetest.Must(newCity(civil.Clock{}, db, "answers:shops"))
+	ctx, db := t.Context(), contract.Must(redisstore.New(client, redisstore.Config{Prefix: "answers:"}))
+	here, there := contract.Must(newCity(civil.Clock{}, nil, "")), contract.Must(newCity(civil.Clock{}, db, "answers:shops"))
 	venues, checkIns := town()
 	for _, c := range []*city{here, there} {
 		if err := c.load(ctx, venues, checkIns); err != nil {
@@ -56,15 +56,15 @@ func checkAnswers(t *testing.T, addrs []string) {
 
 	for user := range here.users {
 		dates := func(c *city) []civil.Date {
-			return slices.Collect(storetest.Must(c.streaks.Calendar(ctx, user, c.first, c.last)).Dates())
+			return slices.Collect(contract.Must(c.streaks.Calendar(ctx, user, c.first, c.last)).Dates())
 		}
 		if !slices.Equal(dates(here), dates(there)) {
 			t.Errorf("the calendars of user %s differ", user)
 		}
 	}
 	for d := here.first; d.Compare(here.last) <= 0; d = d.AddDays(1) {
-		users := func(c *city) []byte { return storetest.Must(c.actives.Any(ctx, scope, d, d)).Bytes() }
-		retained := func(c *city) []int64 { return storetest.Must(c.actives.Retention(ctx, scope, d, d.AddDays(6))) }
+		users := func(c *city) []byte { return contract.Must(c.actives.Any(ctx, scope, d, d)).Bytes() }
+		retained := func(c *city) []int64 { return contract.Must(c.actives.Retention(ctx, scope, d, d.AddDays(6))) }
 		if !bytes.Equal(users(here), users(there)) || !slices.Equal(retained(here), retained(there)) {
 			t.Errorf("the attendance from %v differs", d)
 		}
@@ -77,14 +77,14 @@ func checkAnswers(t *testing.T, addrs []string) {
 	inexact := map[*city]int{}
 	for _, v := range venues {
 		q := geo.Query{Center: v.Point, Limit: 10}
-		if !slices.Equal(storetest.Must(here.shops.Search(ctx, q)), storetest.Must(there.shops.Search(ctx, q))) {
+		if !slices.Equal(contract.Must(here.shops.Search(ctx, q)), contract.Must(there.shops.Search(ctx, q))) {
 			t.Errorf("the shops near venue %s differ", v.ID)
 		}
 		var sketch hll.Sketch
 		sketch.Add(visitors[v.ID]...)
 		exact := int64(len(slices.Compact(slices.Sorted(slices.Values(visitors[v.ID])))))
 		for _, c := range []*city{here, there} {
-			n := storetest.Must(c.visitors.Total(ctx, v.ID))
+			n := contract.Must(c.visitors.Total(ctx, v.ID))
 			if c == there && n != sketch.Count() {
 				t.Errorf("venue %s has %d visitors, but one sketch of them counts %d", v.ID, n, sketch.Count())
 			}

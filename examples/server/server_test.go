@@ -18,20 +18,20 @@ import (
 	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/internal/dataset"
-	"github.com/footfall/footfall/internal/live"
-	"github.com/footfall/footfall/internal/redisproc"
-	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/internal/testkit/contract"
+	"github.com/footfall/footfall/internal/testkit/realredis"
+	"github.com/footfall/footfall/internal/testkit/redisproc"
 )
 
-var day = storetest.Date(2024, 2, 29)
+var day = contract.Date(2024, 2, 29)
 
-func testOptions(t *testing.T, clock *storetest.Clock) options {
+func testOptions(t *testing.T, clock *contract.Clock) options {
 	return options{state: filepath.Join(t.TempDir(), "state"), saveEvery: time.Hour, clock: clock.Clock}
 }
 
 // start runs the service until stop is called or the test ends.
 func start(t *testing.T, o options) (base string, stop func()) {
-	l := storetest.Must(net.Listen("tcp", "127.0.0.1:0"))
+	l := contract.Must(net.Listen("tcp", "127.0.0.1:0"))
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() { done <- run(ctx, l, o) }()
@@ -49,7 +49,7 @@ func start(t *testing.T, o options) (base string, stop func()) {
 func call[T any](t *testing.T, base, request string, wantStatus int) (reply T) {
 	t.Helper()
 	method, path, _ := strings.Cut(request, " ")
-	req := storetest.Must(http.NewRequestWithContext(t.Context(), method, base+path, nil))
+	req := contract.Must(http.NewRequestWithContext(t.Context(), method, base+path, nil))
 	req.Close = true
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
@@ -64,7 +64,7 @@ func call[T any](t *testing.T, base, request string, wantStatus int) (reply T) {
 }
 
 func TestConcurrentClientsAndRestarts(t *testing.T) {
-	clock := storetest.NewClock(day)
+	clock := contract.NewClock(day)
 	o := testOptions(t, clock)
 	for i, saveEvery := range []time.Duration{time.Hour, 5 * time.Millisecond, time.Hour} {
 		clock.Set(day.AddDays(i))
@@ -94,9 +94,9 @@ func TestConcurrentClientsAndRestarts(t *testing.T) {
 }
 
 func TestTwoServicesShareACluster(t *testing.T) {
-	o := testOptions(t, storetest.NewClock(day))
+	o := testOptions(t, contract.NewClock(day))
 	embedded, _ := start(t, o)
-	o.redis, o.state = strings.Join(live.StartCluster(t, redisproc.Redis).Addrs(), ","), filepath.Join(t.TempDir(), "unused")
+	o.redis, o.state = strings.Join(realredis.StartCluster(t, redisproc.Redis).Addrs(), ","), filepath.Join(t.TempDir(), "unused")
 	one, _ := start(t, o)
 	other, _ := start(t, o)
 
@@ -121,7 +121,7 @@ func TestTwoServicesShareACluster(t *testing.T) {
 }
 
 func TestOnlyAFormBodyIsRead(t *testing.T) {
-	base, _ := start(t, testOptions(t, storetest.NewClock(day)))
+	base, _ := start(t, testOptions(t, contract.NewClock(day)))
 	const form, hint = "application/x-www-form-urlencoded", "form fields"
 	for _, c := range []struct{ contentType, body, want string }{
 		{form, "user=ann&shop=7", `"first":true`},
@@ -131,14 +131,14 @@ func TestOnlyAFormBodyIsRead(t *testing.T) {
 		{"multipart/form-data; boundary=b", "--b--", hint},
 		{form, "", `it is missing"`},
 	} {
-		req := storetest.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, base+"/checkin", strings.NewReader(c.body)))
+		req := contract.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, base+"/checkin", strings.NewReader(c.body)))
 		req.Header.Set("Content-Type", c.contentType)
 		req.Close = true
 		resp, err := http.DefaultClient.Do(req)
 		if err != nil {
 			t.Fatal(err)
 		}
-		reply := string(storetest.Must(io.ReadAll(resp.Body)))
+		reply := string(contract.Must(io.ReadAll(resp.Body)))
 		_ = resp.Body.Close()
 		if !strings.Contains(reply, c.want) {
 			t.Errorf("%s as %s: got %s, want %s in it", c.body, c.contentType, reply, c.want)
@@ -147,11 +147,11 @@ func TestOnlyAFormBodyIsRead(t *testing.T) {
 }
 
 func TestSavesOnAnInterval(t *testing.T) {
-	o := testOptions(t, storetest.NewClock(day))
+	o := testOptions(t, contract.NewClock(day))
 	o.saveEvery = time.Millisecond
 	base, _ := start(t, o)
 	call[checkInReply](t, base, "POST /checkin?shop=7&user=ann", 200)
-	for deadline := time.Now().Add(time.Minute); storetest.Must(loadState(o.state)).Streaks.Len() == 0; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); contract.Must(loadState(o.state)).Streaks.Len() == 0; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the check-in was never saved")
 		}
@@ -159,16 +159,16 @@ func TestSavesOnAnInterval(t *testing.T) {
 }
 
 func TestGoldenState(t *testing.T) {
-	golden := storetest.Must(os.ReadFile("testdata/state-v1.golden"))
-	o := testOptions(t, storetest.NewClock(day))
+	golden := contract.Must(os.ReadFile("testdata/state-v1.golden"))
+	o := testOptions(t, contract.NewClock(day))
 	write := func(data []byte) {
 		if err := os.WriteFile(o.state, data, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 	write(golden[:len(golden)-9])
-	err := run(t.Context(), storetest.Must(net.Listen("tcp", "127.0.0.1:0")), o)
-	if left := storetest.Must(os.ReadFile(o.state)); err == nil || len(left) != len(golden)-9 {
+	err := run(t.Context(), contract.Must(net.Listen("tcp", "127.0.0.1:0")), o)
+	if left := contract.Must(os.ReadFile(o.state)); err == nil || len(left) != len(golden)-9 {
 		t.Errorf("a damaged file gave %v, and has %d bytes left", err, len(left))
 	}
 
@@ -187,7 +187,7 @@ func TestNearbyPagesThroughACategory(t *testing.T) {
 			want = append(want, v.ID)
 		}
 	}
-	base, _ := start(t, testOptions(t, storetest.NewClock(day)))
+	base, _ := start(t, testOptions(t, contract.NewClock(day)))
 	for cursor, more := "", true; more; more = cursor != "" {
 		page := call[nearbyReply](t, base, "GET /nearby?lon=120.158&lat=30.277&category=cafe&limit=7&cursor="+cursor, 200)
 		for _, s := range page.Shops {
@@ -202,7 +202,7 @@ func TestNearbyPagesThroughACategory(t *testing.T) {
 }
 
 func TestBadParameters(t *testing.T) {
-	base, _ := start(t, testOptions(t, storetest.NewClock(day)))
+	base, _ := start(t, testOptions(t, contract.NewClock(day)))
 	for request, want := range map[string]string{
 		"GET /nearby?lon=1":                                  "lat: it is missing",
 		"GET /nearby?lon=39.9&lat=116.4":                     "look swapped",

@@ -11,9 +11,9 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/hll"
+	"github.com/footfall/footfall/hll/uv/internal/tally"
 	"github.com/footfall/footfall/internal/daily"
 	"github.com/footfall/footfall/internal/expiry"
-	"github.com/footfall/footfall/internal/tally"
 )
 
 // A MemoryStore is a [Store] in memory. The zero MemoryStore is empty and ready

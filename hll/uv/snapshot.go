@@ -3,10 +3,10 @@ package uv
 import (
 	"encoding/binary"
 
+	"github.com/footfall/footfall/hll/uv/internal/tally"
 	"github.com/footfall/footfall/internal/daily"
 	"github.com/footfall/footfall/internal/expiry"
 	"github.com/footfall/footfall/internal/snapshot"
-	"github.com/footfall/footfall/internal/tally"
 )
 
 // Errors from [MemoryStore.UnmarshalBinary].

@@ -12,12 +12,12 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/hll/uv"
-	"github.com/footfall/footfall/internal/storetest"
+	"github.com/footfall/footfall/internal/testkit/contract"
 )
 
-var day = storetest.Date(2024, 1, 1)
+var day = contract.Date(2024, 1, 1)
 
-func must[T any](v T, err error) T      { return storetest.Must(v, err) }
+func must[T any](v T, err error) T      { return contract.Must(v, err) }
 func errOf[T any](_ T, err error) error { return err }
 
 func visit(t testing.TB, c *uv.Counter, page string, at time.Time, visitors ...string) {
@@ -28,17 +28,17 @@ func visit(t testing.TB, c *uv.Counter, page string, at time.Time, visitors ...s
 }
 
 func TestMemoryStore(t *testing.T) {
-	storetest.Counter(t, func() uv.Store { return new(uv.MemoryStore) })
+	contract.Counter(t, func() uv.Store { return new(uv.MemoryStore) })
 }
 
 func TestSmallRangesAreExact(t *testing.T) {
-	clock, exact := storetest.NewClock(day), 0
+	clock, exact := contract.NewClock(day), 0
 	c := must(uv.NewCounter(uv.Config{Clock: clock.Clock}))
 	for trial := range 100 {
 		page := strconv.Itoa(trial)
 		for i := range 5 { // overlapping days, with 300 visitors in all
 			first := 1000*trial + 50*i
-			visit(t, c, page, clock.StartOf(day.AddDays(i)), storetest.Visitors(first+1, first+100)...)
+			visit(t, c, page, clock.StartOf(day.AddDays(i)), contract.Visitors(first+1, first+100)...)
 		}
 		if must(c.Count(t.Context(), day, day.AddDays(4), page)) == 300 && must(c.Total(t.Context(), page)) == 300 {
 			exact++
@@ -58,7 +58,7 @@ func TestBadInput(t *testing.T) {
 		{errOf(c.Count(ctx, day, day)), uv.ErrNoPages},
 		{errOf(c.Total(ctx)), uv.ErrNoPages},
 		{errOf(c.Count(ctx, day, day.AddDays(-1), "p")), civil.ErrRange},
-		{errOf(c.Count(ctx, day, storetest.Date(2024, 2, 30), "p")), civil.ErrDate},
+		{errOf(c.Count(ctx, day, contract.Date(2024, 2, 30), "p")), civil.ErrDate},
 		{c.Visit(ctx, "p", time.Time{}, "u1"), civil.ErrDate},
 		{c.Visit(ctx, "p", time.Unix(1<<40, 0), "u1"), civil.ErrDate},
 		{c.Visit(ctx, "p", time.Now()), nil},
@@ -70,7 +70,7 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestExpiryDropsPagesNeverTouchedAgain(t *testing.T) {
-	clock, store := storetest.NewClock(day), new(uv.MemoryStore)
+	clock, store := contract.NewClock(day), new(uv.MemoryStore)
 	c := must(uv.NewCounter(uv.Config{Clock: clock.Clock, KeepDays: 7, KeepTotalDays: 30, Store: store}))
 	for i := range 3 * 365 {
 		clock.Set(day.AddDays(i))
@@ -86,12 +86,12 @@ func TestExpiryDropsPagesNeverTouchedAgain(t *testing.T) {
 }
 
 func TestConcurrentUse(t *testing.T) {
-	clock, store := storetest.NewClock(day), new(uv.MemoryStore)
+	clock, store := contract.NewClock(day), new(uv.MemoryStore)
 	c := must(uv.NewCounter(uv.Config{Clock: clock.Clock, Store: store}))
 	var wg sync.WaitGroup
 	for range 4 {
 		wg.Go(func() {
-			for i, visitor := range storetest.Visitors(1, 200) {
+			for i, visitor := range contract.Visitors(1, 200) {
 				visit(t, c, "p", clock.Now(), visitor)
 				if n := must(c.Count(t.Context(), day, day, "p")); n <= int64(i) || n > 200 {
 					t.Errorf("counted %d after visitor %d", n, i+1)
@@ -107,10 +107,10 @@ func TestConcurrentUse(t *testing.T) {
 
 func BenchmarkWeek(b *testing.B) {
 	for _, n := range []int{100, 20_000} {
-		clock := storetest.NewClock(day)
+		clock := contract.NewClock(day)
 		c := must(uv.NewCounter(uv.Config{Clock: clock.Clock}))
 		for i := range 7 {
-			visit(b, c, "p", clock.StartOf(day.AddDays(i)), storetest.Visitors(i*n/2, i*n/2+n)...)
+			visit(b, c, "p", clock.StartOf(day.AddDays(i)), contract.Visitors(i*n/2, i*n/2+n)...)
 		}
 		b.Run(fmt.Sprint(n, "-a-day"), func(b *testing.B) {
 			for b.Loop() {

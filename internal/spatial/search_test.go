@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/footfall/footfall/internal/race"
+	"github.com/footfall/footfall/internal/testkit/race"
 	"github.com/footfall/footfall/internal/zset"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/footfall/footfall/internal/live"
+	"github.com/footfall/footfall/internal/testkit/realredis"
 )
 
 // randomValue covers each cost of Redis's encoding, with strings up to width.
@@ -25,7 +25,7 @@ func randomValue(rng *rand.Rand, width int) string {
 // The other commands are compared with Redis through package stream. This
 // covers what only the fake can reach: where nodes end, and "~" with LIMIT.
 func TestNodesAndTrimmingMatchRedis(t *testing.T) {
-	client := live.Redis(t)
+	client := realredis.Redis(t)
 	policies := []string{"KEEPREF", "DELREF", "ACKED"}
 	for seed := range uint64(8) {
 		rng, s, key := rand.New(rand.NewPCG(seed, 1)), new(Stream), fmt.Sprint("s", seed)
