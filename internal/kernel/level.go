@@ -1,25 +1,36 @@
 // Package kernel holds the loops that bitmaps and sketches spend their time in.
-// Each has a portable form, which is always compiled, and on amd64 an AVX2 and
-// an AVX-512 form, picked at run time. The purego build tag leaves only the
-// portable forms. The module in gen writes the assembly.
+// Each has a portable form, which is always compiled, and vector forms that are
+// picked at run time: AVX2 and AVX-512 on amd64, and NEON on arm64. The purego
+// build tag leaves only the portable forms.
+//
+// The module in gen writes the amd64 assembly. The arm64 assembly is written by
+// hand, as the generator knows only x86.
 package kernel
+
+import "slices"
 
 // A Level is a family of kernels.
 type Level int
 
-// The levels, slowest first. A CPU that runs one runs those before it.
+// The levels of every architecture. [Levels] says which can run here.
 const (
 	Portable Level = iota
 	AVX2
 	AVX512
+	NEON
 )
 
-func (l Level) String() string { return [...]string{"portable", "AVX2", "AVX-512"}[l] }
+var levelNames = [...]string{Portable: "portable", AVX2: "AVX2", AVX512: "AVX-512", NEON: "NEON"}
 
-var level = best()
+func (l Level) String() string { return levelNames[l] }
+
+var (
+	levels = append([]Level{Portable}, vectorLevels()...)
+	level  = levels[len(levels)-1]
+)
 
 // Levels lists the levels that this CPU and build can run, slowest first.
-func Levels() []Level { return []Level{Portable, AVX2, AVX512}[:best()+1] }
+func Levels() []Level { return slices.Clone(levels) }
 
 // InUse returns the level that kernels run at.
 func InUse() Level { return level }

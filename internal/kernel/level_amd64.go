@@ -4,12 +4,14 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-func best() Level {
-	switch x := &cpu.X86; {
-	case !x.HasAVX2 || !x.HasPOPCNT:
-		return Portable
-	case x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VPOPCNTDQ:
-		return AVX512
+// vectorLevels lists the vector levels that this CPU can run, slowest first.
+func vectorLevels() []Level {
+	x := &cpu.X86
+	if !x.HasAVX2 || !x.HasPOPCNT {
+		return nil
 	}
-	return AVX2
+	if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VPOPCNTDQ {
+		return []Level{AVX2, AVX512}
+	}
+	return []Level{AVX2}
 }

@@ -15,23 +15,11 @@ func raiseRegisters(r *Registers, p *Packed) {
 	}
 }
 
-// histogram looks for six values in each pass, and stops once it has found
-// every register: a sketch has few distinct values, all of them small.
-func histogram(r *Registers) (h Histogram) {
-	if level == Portable {
-		return histogramPortable(r)
+// countSix counts the registers that equal first, and each of the next five values.
+func countSix(counts *[valuesPerPass]uint64, r *Registers, first uint64) {
+	if level == AVX512 {
+		countSixAVX512(counts, &r[0], first)
+	} else {
+		countSixAVX2(counts, &r[0], first)
 	}
-	for first, found := 0, 0; found < len(r) && first < len(h); first += 6 {
-		var counts [6]uint64
-		if level == AVX512 {
-			countSixAVX512(&counts, &r[0], uint64(first))
-		} else {
-			countSixAVX2(&counts, &r[0], uint64(first))
-		}
-		for i, n := range counts[:min(6, len(h)-first)] {
-			h[first+i] = uint16(n)
-			found += int(n)
-		}
-	}
-	return h
 }
