@@ -50,7 +50,8 @@ func (b *Bitmap) Set(offset int64, value bool) (was bool, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.extend(offset + 1)
-	switch was = b.get(offset); {
+	was = b.get(offset)
+	switch {
 	case value && !was:
 		b.change(offset/64, 1<<(offset%64), 0)
 	case was && !value:
@@ -120,7 +121,8 @@ func (b *Bitmap) readOnes(buf []int64, from int64) (n int) {
 	for p, part := range b.overlap(from, b.length) {
 		for i := range p.ones(part.from) {
 			buf[n] = p.start() + int64(i)
-			if n++; n == len(buf) {
+			n++
+			if n == len(buf) {
 				return n
 			}
 		}

@@ -10,7 +10,8 @@ import (
 // And returns the bits that are set in every source. It is BITOP AND.
 //
 // Every operator returns a new bitmap as long as its longest source, and pads
-// the others with zeros. No sources give an empty bitmap.
+// the others with zeros. No sources give an empty bitmap. Megabytes of
+// sources are shared among several cores.
 // To build many large results, see [Bitmap.Reset].
 func And(srcs ...*Bitmap) *Bitmap { return combine(kernel.BitAnd, srcs) }
 
@@ -48,9 +49,8 @@ func AndOr(first *Bitmap, rest ...*Bitmap) *Bitmap {
 func Not(src *Bitmap) *Bitmap {
 	src = src.rlock()
 	defer src.mu.RUnlock()
-	c := combiner{result: new(Bitmap)}
-	c.run(kernel.BitDiff, []*content{allOnes(src.length), &src.content})
-	return c.result
+	srcs := []*content{allOnes(src.length), &src.content}
+	return &Bitmap{content: run(kernel.BitDiff, srcs, true)}
 }
 
 // AndCount returns And(srcs...).Count() without building the bitmap.
@@ -70,20 +70,17 @@ func DiffCount(first *Bitmap, rest ...*Bitmap) int64 {
 func prepend(first *Bitmap, rest []*Bitmap) []*Bitmap { return append([]*Bitmap{first}, rest...) }
 
 func combine(op kernel.BitOp, srcs []*Bitmap) *Bitmap {
-	c := combiner{result: new(Bitmap)}
-	c.lockAndRun(op, srcs)
-	return c.result
+	return &Bitmap{content: lockAndRun(op, srcs, true)}
 }
 
 func count(op kernel.BitOp, srcs []*Bitmap) int64 {
-	var c combiner
-	c.lockAndRun(op, srcs)
-	return c.count
+	return lockAndRun(op, srcs, false).count
 }
 
 var fullPage = sync.OnceValue(func() []uint64 { return slices.Repeat([]uint64{^uint64(0)}, pageWords) })
 
-// allOnes returns length set bits, only to be read: its pages share their words.
+// allOnes returns length set bits, only to be combined: its pages share their
+// words, and have no stripe counts.
 func allOnes(length int64) *content {
 	c := &content{length: length}
 	for index := 0; c.count < length; index++ {
@@ -92,7 +89,7 @@ func allOnes(length int64) *content {
 		if n%64 != 0 {
 			words = slices.Concat(words, []uint64{1<<(n%64) - 1})
 		}
-		c.push(index, densePage(words, n))
+		c.push(index, densePage(words, n, nil))
 	}
 	return c
 }

@@ -99,7 +99,8 @@ func (p *page) read(dst []byte, off int) {
 		return
 	}
 	words := p.dense.Words()
-	for w, skip := off/8, off%8; w < len(words) && len(dst) > 0; w, skip = w+1, 0 {
+	skip := off % 8 // bytes, of the first word only
+	for w := off / 8; w < len(words) && len(dst) > 0; w++ {
 		word := bits.Reverse64(words[w])
 		if skip == 0 && len(dst) >= 8 {
 			binary.BigEndian.PutUint64(dst, word)
@@ -108,6 +109,7 @@ func (p *page) read(dst []byte, off int) {
 			var buf [8]byte
 			binary.BigEndian.PutUint64(buf[:], word)
 			dst = dst[copy(dst, buf[skip:]):]
+			skip = 0
 		}
 	}
 }
@@ -164,6 +166,7 @@ func (p *page) overwrite(src []byte, from int) {
 		words[i] = decodeWord(src[8*i:])
 	}
 	p.count += kernel.CountBits(words)
+	p.stripes.recount(p.dense.Words(), from, to)
 	if !filled(p.count, p.span, ratio) {
 		p.makeSparse()
 	}

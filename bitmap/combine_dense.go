@@ -21,14 +21,16 @@ func (c *combiner) byWords(op kernel.BitOp, group []operand, span int) page {
 	case withinFirst(op):
 		span = len(srcs[0])
 	}
-	if c.result == nil {
-		return page{count: combineRagged(op, nil, srcs, span)}
+	if !c.build {
+		return page{count: combineRagged(op, nil, nil, srcs, span)}
 	}
 
 	if len(c.spare) != span {
 		c.spare = dirtyWords(span)
 	}
-	p := densePage(c.spare, combineRagged(op, c.spare, srcs, span))
+	stripes := newStripeCounts(span)
+	count := combineRagged(op, c.spare, stripes, srcs, span)
+	p := densePage(c.spare, count, stripes)
 	switch {
 	case p.count == 0:
 		return page{}
@@ -43,7 +45,9 @@ func (c *combiner) byWords(op kernel.BitOp, group []operand, span int) page {
 // unpack returns words on which op gives what it would on group. However many
 // pages are sparse, they are merged first, so each costs only its set bits.
 func (c *combiner) unpack(op kernel.BitOp, group []operand, span int) [][]uint64 {
-	srcs, merging := c.words[:0], false
+	c.words = slices.Grow(c.words[:0], len(group))
+	srcs := c.words
+	merging := false
 	for i, p := range group {
 		if p.sparse == nil {
 			srcs = append(srcs, p.dense.Words())
@@ -56,7 +60,8 @@ func (c *combiner) unpack(op kernel.BitOp, group []operand, span int) [][]uint64
 			continue
 		}
 		if !merging {
-			merging, c.merged = true, zeroed(c.merged, span)
+			merging = true
+			c.merged = zeroed(c.merged, span)
 			srcs = append(srcs, c.merged)
 			if op == kernel.BitOne {
 				// A bit that several pages have must show in two sources.
@@ -71,7 +76,8 @@ func (c *combiner) unpack(op kernel.BitOp, group []operand, span int) [][]uint64
 
 func (c *combiner) merge(op kernel.BitOp, p *page) {
 	for i := range p.ones(0) {
-		switch w, bit := i/64, uint64(1)<<(i%64); {
+		w, bit := i/64, uint64(1)<<(i%64)
+		switch {
 		case c.merged[w]&bit == 0:
 			c.merged[w] |= bit
 		case op == kernel.BitXor:
@@ -95,15 +101,21 @@ func shortest(srcs [][]uint64) int {
 
 // combineRagged is [kernel.CombineBits] over the first span words of sources of
 // different lengths. Each drops out where it ends, since zeros add nothing, so
-// span must not pass the end of one that op cannot do without.
-func combineRagged(op kernel.BitOp, dst []uint64, srcs [][]uint64, span int) (count int) {
+// span must not pass the end of one that op cannot do without. Unless stripes
+// is nil, it also counts each stripe.
+func combineRagged(op kernel.BitOp, dst []uint64, stripes *stripeCounts, srcs [][]uint64, span int) (count int) {
 	for from := 0; from < span; {
 		if op == kernel.BitDiff1 && len(srcs[0]) <= from {
 			op = kernel.BitOr
 		}
 		srcs = slices.DeleteFunc(srcs, func(src []uint64) bool { return len(src) <= from })
 		to := min(span, shortest(srcs))
-		count += kernel.CombineBits(op, dst, srcs, from, to)
+		if stripes != nil {
+			to = min(to, from-from%stripeWords+stripeWords)
+		}
+		n := kernel.CombineBits(op, dst, srcs, from, to)
+		stripes.add(from, n)
+		count += n
 		from = to
 	}
 	return count

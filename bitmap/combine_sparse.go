@@ -21,7 +21,7 @@ func (c *combiner) byProbing(op kernel.BitOp, group []operand) page {
 	for i := range group[0].ones(0) {
 		if slices.ContainsFunc(group[1:], func(p operand) bool { return p.get(i) == sought }) == keepIfFound {
 			count++
-			if c.result != nil {
+			if c.build {
 				kept = append(kept, uint32(i))
 			}
 		}
@@ -70,7 +70,7 @@ func (c *combiner) bySets(op kernel.BitOp, group []operand) page {
 	case kernel.BitXor:
 		build, inA, inB, inBoth = roaring.Xor, 1, 1, -2
 	}
-	if c.result != nil {
+	if c.build {
 		return sparsePage(build(a, b))
 	}
 	return page{count: inA*int(a.GetCardinality()) + inB*int(b.GetCardinality()) + inBoth*int(a.AndCardinality(b))}

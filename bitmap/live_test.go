@@ -50,7 +50,8 @@ func (w witness) fields(key any, b *Bitmap, ops ...FieldOp) {
 	replies := w.do(args...).([]any)
 	for i, got := range must(b.Fields(ops...)) {
 		var want FieldResult
-		if want.Value, want.OK = replies[i].(int64); got != want {
+		want.Value, want.OK = replies[i].(int64)
+		if got != want {
 			w.t.Fatalf("operation %d of %+v: got %v, want %v", i, ops[max(i-1, 0):i+1], got, want)
 		}
 	}

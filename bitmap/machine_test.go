@@ -42,6 +42,10 @@ func matches(t *testing.T, b *Bitmap, m model, call ...any) {
 		} else {
 			equal(t, int(p.dense.Count()), p.count, "dense count after", call)
 			equal(t, len(p.dense.Words()), p.span, "dense span after", call)
+			equal(t, p.stripes != nil, p.span > stripeWords, "having stripes after", call)
+			if p.stripes != nil {
+				equal(t, *p.stripes, *countStripes(p.dense.Words()), "stripes after", call)
+			}
 		}
 	}
 }

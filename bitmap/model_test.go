@@ -187,7 +187,8 @@ func (o operator) model(srcs []model) (out model) {
 	column := make([]byte, len(srcs))
 	for i := range out {
 		for j, src := range srcs {
-			if column[j] = 0; i < len(src) {
+			column[j] = 0
+			if i < len(src) {
 				column[j] = src[i]
 			}
 		}

@@ -6,8 +6,6 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/bits-and-blooms/bitset"
-
-	"github.com/footfall/footfall/internal/kernel"
 )
 
 // A full page is 128 KiB: long enough for the kernels to run at full speed, and
@@ -40,8 +38,9 @@ type page struct {
 	// or one far bit, set and cleared, would convert the page back and forth.
 	span int
 
-	dense  bitset.BitSet
-	sparse *roaring.Bitmap // nil while the page is dense
+	dense   bitset.BitSet
+	stripes *stripeCounts   // of dense; nil unless it is longer than one stripe
+	sparse  *roaring.Bitmap // nil while the page is dense
 }
 
 // filled reports whether span words with count bits set are small, or have at
@@ -49,8 +48,8 @@ type page struct {
 func filled(count, span, ratio int) bool { return span <= smallSpan || count >= 64*span/ratio }
 
 // densePage returns a page that takes over words, which have count bits set.
-func densePage(words []uint64, count int) page {
-	return page{count: count, span: len(words), dense: *bitset.From(words)}
+func densePage(words []uint64, count int, stripes *stripeCounts) page {
+	return page{count: count, span: len(words), dense: *bitset.From(words), stripes: stripes}
 }
 
 // sparsePage returns a page that takes over set, and turns dense if it should.
@@ -72,6 +71,9 @@ func (p *page) unshare() {
 		p.sparse = p.sparse.Clone()
 	} else {
 		p.dense = *p.dense.Clone()
+	}
+	if p.stripes != nil {
+		p.stripes = new(*p.stripes)
 	}
 }
 
@@ -98,10 +100,18 @@ func (p *page) makeDense() {
 	if p.sparse != nil {
 		p.sparse.WriteDenseTo(words)
 	}
-	p.dense, p.sparse = *bitset.From(words), nil
+	p.dense = *bitset.From(words)
+	p.sparse = nil
+	if p.stripes == nil {
+		p.stripes = countStripes(words)
+	}
 }
 
-func (p *page) makeSparse() { p.dense, p.sparse = bitset.BitSet{}, p.asSparse() }
+func (p *page) makeSparse() {
+	p.sparse = p.asSparse()
+	p.dense = bitset.BitSet{}
+	p.stripes = nil
+}
 
 // asSparse returns p's bits as a set, which may be p's own.
 func (p *page) asSparse() *roaring.Bitmap {
@@ -113,11 +123,13 @@ func (p *page) asSparse() *roaring.Bitmap {
 
 // change sets and clears bits of word w. Each of them must really change.
 func (p *page) change(w int, set, unset uint64) {
-	p.count += bits.OnesCount64(set) - bits.OnesCount64(unset)
+	gain := bits.OnesCount64(set) - bits.OnesCount64(unset)
+	p.count += gain
 	p.span = max(p.span, w+1)
 	p.adapt()
 	if p.sparse == nil {
 		p.dense.Words()[w] ^= set | unset
+		p.stripes.add(w, gain)
 		return
 	}
 	// Adding first keeps roaring from dropping a container only to remake it.
@@ -215,8 +227,5 @@ func (p *page) countIn(from, to int) int {
 	case p.sparse != nil:
 		return int(p.sparse.CardinalityInRange(uint64(from), uint64(to)))
 	}
-	words := p.dense.Words()[from/64 : (to+63)/64]
-	before := words[0] & (1<<(from%64) - 1)
-	after := words[len(words)-1] >> ((to - 1) % 64) >> 1
-	return kernel.CountBits(words) - bits.OnesCount64(before) - bits.OnesCount64(after)
+	return p.stripes.countIn(p.dense.Words(), from, to)
 }

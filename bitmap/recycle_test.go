@@ -35,7 +35,8 @@ func TestResultsInRecycledMemory(t *testing.T) {
 		if !bytes.Equal(result.Bytes(), want) {
 			t.Error("a result shows what its memory held before")
 		}
-		if result.Reset(); result.Len() != 0 || result.Count() != 0 {
+		result.Reset()
+		if result.Len() != 0 || result.Count() != 0 {
 			t.Errorf("after Reset, %d of %d bits are set", result.Count(), result.Len())
 		}
 	}

@@ -118,17 +118,21 @@ func readPage(r *snapshot.Reader) page {
 			break
 		}
 		var c content
-		if c.write(src, 0); c.count > 0 {
+		c.write(src, 0)
+		if c.count > 0 {
 			return c.pages[0]
 		}
 	case formGaps:
 		set := roaring.New()
-		for n, i := r.Count(1), uint64(0); n > 0 && r.OK(); n, i = n-1, i+1 {
-			if i += min(r.Uvarint(), pageBits); i >= pageBits {
+		var i uint64
+		for left := r.Count(1); left > 0 && r.OK(); left-- {
+			i += min(r.Uvarint(), pageBits)
+			if i >= pageBits {
 				r.Failf("a gap runs past the end of its page")
 				return page{}
 			}
 			set.Add(uint32(i))
+			i++
 		}
 		return sparsePage(set)
 	default:
