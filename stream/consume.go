@@ -3,9 +3,11 @@ package stream
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
+
+	"github.com/footfall/footfall/internal/streamcore"
+	"github.com/footfall/footfall/internal/streamcore/consume"
 )
 
 // A Consumer is what [Group.Consume] runs. Name and Handle are required.
@@ -29,8 +31,9 @@ type Consumer struct {
 	Batch int
 
 	// ClaimAfter is how long an entry may stay pending with any consumer before
-	// this one takes it. It should be well above the time to handle a batch.
-	// Zero is 30 seconds.
+	// this one takes it. It should be well above the time to handle one entry:
+	// the claims on the rest of a batch are renewed between entries. Zero is 30
+	// seconds.
 	ClaimAfter time.Duration
 
 	// After MaxDeliveries deliveries without success, whether Handle failed or
@@ -39,6 +42,18 @@ type Consumer struct {
 	// entries are retried for ever.
 	MaxDeliveries int
 	DeadLetter    func(context.Context, Delivery) error
+
+	// RenewFor is for entries that can take longer than ClaimAfter. While Handle
+	// or DeadLetter has run for less than this, the consumer keeps renewing its
+	// claims. After that it counts as hung, and its entries move ClaimAfter
+	// later. Zero renews only between entries.
+	RenewFor time.Duration
+
+	// RemoveIdleAfter is for names that change with each restart. The consumer
+	// removes from the group any other that has nothing pending and has not been
+	// seen for this long. One that is still running comes back with its next
+	// read. Zero removes none.
+	RemoveIdleAfter time.Duration
 }
 
 const defaultClaimAfter = 30 * time.Second
@@ -52,6 +67,10 @@ func (c Consumer) check() error {
 		problem = fmt.Sprintf("Batch %d is negative", c.Batch)
 	case c.ClaimAfter < 0:
 		problem = fmt.Sprintf("ClaimAfter %v is negative", c.ClaimAfter)
+	case c.RenewFor < 0:
+		problem = fmt.Sprintf("RenewFor %v is negative", c.RenewFor)
+	case c.RemoveIdleAfter < 0:
+		problem = fmt.Sprintf("RemoveIdleAfter %v is negative", c.RemoveIdleAfter)
 	case c.MaxDeliveries < 0:
 		problem = fmt.Sprintf("MaxDeliveries %d is negative", c.MaxDeliveries)
 	case (c.MaxDeliveries > 0) != (c.DeadLetter != nil):
@@ -60,6 +79,30 @@ func (c Consumer) check() error {
 		return nil
 	}
 	return fmt.Errorf("stream: %w: consumer %.100q: %s", ErrOption, c.Name, problem)
+}
+
+// config checks c, and puts it in the runner's terms.
+func (c Consumer) config() (consume.Config, error) {
+	start, err := c.Start.core()
+	config := consume.Config{
+		Start:           start,
+		Batch:           cmp.Or(c.Batch, 1),
+		ClaimAfter:      cmp.Or(c.ClaimAfter, defaultClaimAfter),
+		RenewFor:        c.RenewFor,
+		RemoveIdleAfter: c.RemoveIdleAfter,
+		Handle:          c.handle,
+	}
+	if c.MaxDeliveries == 1 {
+		config.Batch = 1
+	}
+	return config, cmp.Or(c.check(), err)
+}
+
+func (c *Consumer) handle(ctx context.Context, e streamcore.Entry) (done bool) {
+	if c.DeadLetter != nil && e.Deliveries > int64(c.MaxDeliveries) {
+		return c.DeadLetter(ctx, deliveryOf(e)) == nil
+	}
+	return c.Handle(ctx, deliveryOf(e)) == nil
 }
 
 // Consume runs c on the calling goroutine. It creates the group if need be,
@@ -73,96 +116,9 @@ func (c Consumer) check() error {
 //
 // It stands for the usual loop of XREADGROUP, XACK and XAUTOCLAIM.
 func (g Group) Consume(ctx context.Context, c Consumer) error {
-	if err := cmp.Or(c.check(), ctx.Err()); err != nil {
+	config, err := c.config()
+	if err != nil {
 		return err
 	}
-	c.Batch, c.ClaimAfter = cmp.Or(c.Batch, 1), cmp.Or(c.ClaimAfter, defaultClaimAfter)
-	if c.MaxDeliveries == 1 {
-		c.Batch = 1
-	}
-	if err := g.Create(c.Start); err != nil && !errors.Is(err, ErrGroupExists) {
-		return err
-	}
-	r := runner{g, c}
-	err := r.resume(ctx)
-	for err == nil {
-		if err = r.reclaim(ctx); err == nil {
-			err = r.follow(ctx)
-		}
-	}
-	return err
-}
-
-// A runner takes entries that are already pending one at a time. In a batch, an
-// entry that crashes the process would use up its neighbours' deliveries too.
-type runner struct {
-	group Group
-	Consumer
-}
-
-// resume handles what an earlier run under the same name left pending.
-func (r runner) resume(ctx context.Context) error {
-	for after := (ID{}); ctx.Err() == nil; {
-		own, err := r.group.ReadPending(r.Name, after, 1)
-		if err != nil || len(own) == 0 {
-			return err
-		}
-		if err := r.deliver(ctx, own); err != nil {
-			return err
-		}
-		after = own[0].ID
-	}
-	return ctx.Err()
-}
-
-// reclaim makes one pass over the group's pending entries.
-func (r runner) reclaim(ctx context.Context) error {
-	for o := (AutoClaimOptions{MinIdle: r.ClaimAfter, Count: 1}); ctx.Err() == nil; {
-		result, err := r.group.AutoClaim(r.Name, o)
-		if err != nil {
-			return err
-		}
-		if err := r.deliver(ctx, result.Claimed); err != nil || result.Next == (ID{}) {
-			return err
-		}
-		o.Start = result.Next
-	}
-	return ctx.Err()
-}
-
-// follow handles new entries until it is time to reclaim again.
-func (r runner) follow(ctx context.Context) error {
-	period, cancel := context.WithTimeout(ctx, max(r.ClaimAfter/2, time.Millisecond))
-	defer cancel()
-	for {
-		batch, err := r.group.ReadWait(period, r.Name, ReadOptions{Count: r.Batch})
-		if err != nil && errors.Is(err, period.Err()) {
-			return ctx.Err()
-		} else if err != nil {
-			return err
-		}
-		if err := r.deliver(ctx, batch); err != nil {
-			return err
-		}
-	}
-}
-
-// deliver stops between entries if ctx ends. It always tries the first, which
-// may have just used its last delivery.
-func (r runner) deliver(ctx context.Context, batch []Delivery) error {
-	for i, d := range batch {
-		if i > 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		handle := r.Handle
-		if r.DeadLetter != nil && d.Count > int64(r.MaxDeliveries) {
-			handle = r.DeadLetter
-		}
-		if deleted := d.Fields == nil; deleted || handle(ctx, d) == nil {
-			if _, err := r.group.Ack(d.ID); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return consume.Run(ctx, member{g, c.Name}, config)
 }

@@ -18,12 +18,15 @@ var errHandler = errors.New("handler failed")
 // A trace notes what handlers were given, and when.
 type trace struct {
 	start time.Time
+	mu    sync.Mutex
 	lines []string
 }
 
 func (tr *trace) handler(name string, result func(Delivery) error) func(context.Context, Delivery) error {
 	return func(_ context.Context, d Delivery) error {
+		tr.mu.Lock()
 		tr.lines = append(tr.lines, fmt.Sprintf("%v %s %v #%d", time.Since(tr.start), name, d.ID, d.Count))
+		tr.mu.Unlock()
 		return result(d)
 	}
 }

@@ -59,6 +59,7 @@ func MaxLen(n int) Threshold { return Threshold{strategy: streamcore.ByMaxLen, m
 // MinID keeps the entries from id on. It is MINID.
 func MinID(id ID) Threshold { return Threshold{strategy: streamcore.ByMinID, minID: id.core()} }
 
+// with returns the trim that t and p make together.
 func (t Threshold) with(p Policy) (streamcore.Trim, error) {
 	policy, err := p.core()
 	if t.maxLen < 0 {
@@ -74,14 +75,7 @@ func (s *Stream) Trim(t Threshold, p Policy) (removed int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := s.lock(); err != nil {
-		return 0, err
-	}
-	defer s.unlock()
-	if err := s.disk.logTrim(trim); err != nil {
-		return 0, err
-	}
-	return s.core.Trim(trim), nil
+	return write(s, func(c *streamcore.Stream) (int, error) { return c.Trim(trim), nil })
 }
 
 // Delete removes entries, and returns how many there were. It is XDEL.
@@ -102,14 +96,9 @@ func (s *Stream) DeleteWith(p Policy, ids ...ID) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.lock(); err != nil {
-		return nil, err
-	}
-	defer s.unlock()
-	if err := s.disk.logDelete(policy, ids); err != nil {
-		return nil, err
-	}
-	return convert(ids, func(id ID) Outcome { return Outcome(s.core.Delete(id.core(), policy)) }), nil
+	return write(s, func(c *streamcore.Stream) ([]Outcome, error) {
+		return convert(ids, func(id ID) Outcome { return Outcome(c.Delete(id.core(), policy)) }), nil
+	})
 }
 
 // AckDelete acknowledges entries and then removes them as p allows. An ID that
@@ -119,13 +108,7 @@ func (g Group) AckDelete(p Policy, ids ...ID) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	group, err := g.lock()
-	if err != nil {
-		return nil, err
-	}
-	defer g.s.unlock()
-	if err := g.s.disk.logAckDelete(g.name, policy, ids); err != nil {
-		return nil, err
-	}
-	return convert(ids, func(id ID) Outcome { return Outcome(group.AckDelete(id.core(), policy)) }), nil
+	return writeGroup(g, func(group *streamcore.Group) []Outcome {
+		return convert(ids, func(id ID) Outcome { return Outcome(group.AckDelete(id.core(), policy)) })
+	})
 }

@@ -6,10 +6,11 @@ import (
 
 	"github.com/footfall/footfall/internal/journal"
 	"github.com/footfall/footfall/internal/streamcore"
+	"github.com/footfall/footfall/stream/internal/journalv1"
 )
 
 // Open returns the stream kept in the file at path, which it creates if need
-// be. The whole stream is in memory, and each write goes to the file first, as
+// be. The whole stream is in memory, and each write goes to the file too, as
 // with Redis's append-only file. A write that the file refuses is an error, and
 // changes nothing. The file is compacted as it goes.
 //
@@ -20,22 +21,34 @@ func Open(path string, c Config) (*Stream, error) {
 	if c.SyncEvery < 0 {
 		return nil, fmt.Errorf("stream: %w: SyncEvery %v is negative", ErrOption, c.SyncEvery)
 	}
-	core, d := new(streamcore.Stream), new(disk)
+	s := New(c)
+	core, f := new(streamcore.Stream), &file{stream: s}
+	calls := journalv1.New(core)
 	var err error
-	d.journal, err = journal.Open(path, c.SyncEvery, encode(nil, core), journal.Loader{
+	f.journal, err = journal.Open(path, c.SyncEvery, encode(nil, core), journal.Loader{
 		Base: func(data []byte) (err error) {
-			if core, err = decode(data); err == nil {
-				d.weight = core.Weight()
+			core, err = decode(data)
+			if err == nil {
+				calls, f.weight = journalv1.New(core), core.Weight()
 			}
 			return err
 		},
-		Record: func(data []byte) error { return replay(core, data) },
+		Record: func(data []byte) error {
+			if data[0] != effectsMark {
+				return calls.Record(data)
+			}
+			calls.Flush()
+			return core.Apply(data[1:])
+		},
 	})
 	if err != nil {
 		return nil, fmt.Errorf("stream: opening %q: %w", path, err)
 	}
-	_, d.size = d.journal.Size()
-	return &Stream{clock: c.Now, core: core, disk: d}, nil
+	calls.Flush()
+	_, f.size = f.journal.Size()
+	s.file, s.log = f, &log{to: f}
+	s.setCore(core)
+	return s, nil
 }
 
 // Sync returns once every write so far is on the disk. It also reports, once,
@@ -46,16 +59,20 @@ func (s *Stream) Sync() error {
 		return err
 	}
 	defer s.mu.Unlock()
-	if s.disk == nil {
+	if s.file == nil {
 		return nil
 	}
-	return s.disk.report(s.disk.journal.Sync())
+	return s.file.report(s.file.journal.Sync())
 }
 
-// A disk is a stream's journal. The nil disk of a stream in memory logs nothing.
-type disk struct {
-	journal *journal.Journal
-	buf     record
+// effectsMark starts a record of effects. No call has this opcode.
+const effectsMark = 0xff
+
+// A file is a stream's own journal.
+type file struct {
+	stream   *Stream
+	journal  *journal.Journal
+	position uint64
 
 	// The file's size, the stream's weight and the error, as of the last attempt
 	// to compact.
@@ -66,54 +83,44 @@ type disk struct {
 // compactFloor is the growth below which compacting is not worth its syncs.
 const compactFloor = 256 << 10
 
+func (f *file) Append(record []byte) (uint64, error) {
+	if err := f.journal.Append(append([]byte{effectsMark}, record...)); err != nil {
+		return 0, err
+	}
+	f.position++
+	f.compactIfDue(f.stream.core)
+	return f.position, nil
+}
+
+func (f *file) Wait(uint64) error { return nil } // Append has synced
+
 // compactIfDue rewrites the file once it has doubled or the stream has halved.
-// Either way, the writes since the last time have paid for this one.
-func (d *disk) compactIfDue(c *streamcore.Stream) {
-	size, _ := d.journal.Size()
-	if size > 2*d.size+compactFloor || size > compactFloor && c.Weight() < d.weight/2 {
-		// The write that led here is safe in the old file, so it does not fail.
-		if d.compactErr = d.rewrite(c); d.compactErr != nil {
-			d.size, d.weight = size, c.Weight()
+func (f *file) compactIfDue(c *streamcore.Stream) {
+	size, _ := f.journal.Size()
+	if size > 2*f.size+compactFloor || size > compactFloor && c.Weight() < f.weight/2 {
+		f.compactErr = f.rewrite(c)
+		if f.compactErr != nil {
+			f.size, f.weight = size, c.Weight()
 		}
 	}
 }
 
-func (d *disk) rewrite(c *streamcore.Stream) error {
-	if err := d.journal.Rewrite(encode(nil, c)); err != nil {
+func (f *file) rewrite(c *streamcore.Stream) error {
+	if err := f.journal.Rewrite(encode(nil, c)); err != nil {
 		return fmt.Errorf("stream: rewriting the journal: %w", err)
 	}
-	d.size, _ = d.journal.Size()
-	d.weight = c.Weight()
+	f.size, _ = f.journal.Size()
+	f.weight = c.Weight()
 	return nil
 }
 
-// log appends the record that build makes, unless there is no journal.
-func (d *disk) log(op opcode, build func(record) record) error {
-	if d == nil {
-		return nil
-	}
-	r := build(append(d.buf[:0], byte(op)))
-	if cap(r) <= 1<<16 {
-		d.buf = r
-	}
-	if err := d.journal.Append(r); err != nil {
-		return fmt.Errorf("stream: writing the journal: %w", err)
-	}
-	return nil
-}
-
-func (d *disk) close() error {
-	if d == nil {
-		return nil
-	}
-	return d.report(d.journal.Close())
-}
+func (f *file) close() error { return f.report(f.journal.Close()) }
 
 // report joins the error of a sync to any that compacting has left.
-func (d *disk) report(err error) error {
+func (f *file) report(err error) error {
 	if err != nil {
 		err = fmt.Errorf("stream: syncing the journal: %w", err)
 	}
-	err, d.compactErr = errors.Join(err, d.compactErr), nil
+	err, f.compactErr = errors.Join(err, f.compactErr), nil
 	return err
 }

@@ -10,9 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/footfall/footfall/internal/journal"
-	"github.com/footfall/footfall/internal/snapshot"
 )
 
 func readFile(path string) []byte { return ok(os.ReadFile(path)) }
@@ -94,7 +91,7 @@ func TestFailedWritesAreNotApplied(t *testing.T) {
 	s, path := openTemp(t, stoppedClock)
 	g, id := sample(t, s).Group("g"), ID{6, 0}
 	before := ok(s.MarshalBinary())
-	must(t, s.disk.journal.Close())
+	must(t, s.file.close())
 	for i, err := range []error{
 		errOf(s.Add("k", "v")), errOf(s.Trim(MaxLen(0), KeepRef)), errOf(s.Delete(id)), s.SetID(ID{99, 0}, SetIDOptions{}),
 		s.Group("new").Create(Position{}), g.SetID(Position{}), errOf(g.Destroy()),
@@ -191,28 +188,3 @@ func TestFailedCompactionLosesNothing(t *testing.T) {
 	wantEqual(t, open(t, path, Config{}).Len(), 300)
 }
 
-// FuzzReplay feeds in payloads directly, since a fuzzer would never get past
-// their checksums. Package journal fuzzes the framing.
-func FuzzReplay(f *testing.F) {
-	var seed []byte
-	j := ok(journal.Open(tempFile(f, readFile("testdata/journal-v1.golden")), 0, nil, journal.Loader{
-		Base:   func([]byte) error { return nil },
-		Record: func(b []byte) error { seed = snapshot.AppendText(seed, b); return nil },
-	}))
-	must(f, j.Close())
-	f.Add(seed)
-	f.Fuzz(func(t *testing.T, data []byte) {
-		s := new(Stream).Clone() // which has a core
-		for r := snapshot.NewReader(data); ; {
-			payload := r.Bytes()
-			if !r.OK() {
-				break
-			}
-			if err := replay(s.core, payload); err != nil {
-				wantErr(t, err, ErrCorrupt)
-				return
-			}
-		}
-		exercise(t, s)
-	})
-}

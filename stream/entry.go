@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"fmt"
 	"iter"
 
 	"github.com/footfall/footfall/internal/streamcore"
@@ -43,26 +42,6 @@ func (f Fields) All() iter.Seq2[string, string] {
 			}
 		}
 	}
-}
-
-// maxEntrySize is Redis's limit for one argument, applied to the whole entry.
-const maxEntrySize = 512 << 20
-
-func checkFields(fields []string) error {
-	if len(fields) == 0 {
-		return fmt.Errorf("stream: %w: an entry needs a name and a value", ErrFields)
-	}
-	if len(fields)%2 != 0 {
-		return fmt.Errorf("stream: %w: name %.100q has no value", ErrFields, fields[len(fields)-1])
-	}
-	var size int64
-	for _, f := range fields {
-		size += int64(len(f))
-	}
-	if size > maxEntrySize {
-		return fmt.Errorf("stream: %w: %d bytes, and the limit is %d", ErrFields, size, maxEntrySize)
-	}
-	return nil
 }
 
 func entryOf(e streamcore.Entry) Entry { return Entry{ID(e.ID), e.Fields} }

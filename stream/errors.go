@@ -5,14 +5,15 @@ import (
 
 	"github.com/footfall/footfall/internal/journal"
 	"github.com/footfall/footfall/internal/snapshot"
+	"github.com/footfall/footfall/internal/streamcore"
 )
 
 // Errors for bad input, which changes nothing. Match them with [errors.Is].
 var (
 	ErrID          = errors.New("invalid ID")      // malformed, or 0-0 for an entry
 	ErrOrder       = errors.New("ID out of order") // the stream's IDs would go backwards
-	ErrFields      = errors.New("invalid fields")  // none, a name with no value, or over 512 MiB
-	ErrOption      = errors.New("invalid option")
+	ErrFields      = streamcore.ErrFields          // none, a name with no value, or over 512 MiB
+	ErrOption      = streamcore.ErrOption
 	ErrNoGroup     = errors.New("no such group")        // NOGROUP
 	ErrGroupExists = errors.New("group already exists") // BUSYGROUP
 )

@@ -3,6 +3,7 @@ package stream
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/footfall/footfall/internal/streamcore"
 )
@@ -23,17 +24,15 @@ func (g Group) Name() string { return g.name }
 
 func (g Group) errMissing() error { return fmt.Errorf("stream: %w %.100q", ErrNoGroup, g.name) }
 
-// lock starts a write to the group, unless it fails.
-func (g Group) lock() (*streamcore.Group, error) {
-	if err := g.s.lock(); err != nil {
-		return nil, err
-	}
-	group := g.s.core.Group(g.name)
-	if group == nil {
-		g.s.mu.Unlock()
-		return nil, g.errMissing()
-	}
-	return group, nil
+// writeGroup is [write] for a group, which must exist.
+func writeGroup[T any](g Group, f func(*streamcore.Group) T) (T, error) {
+	return write(g.s, func(c *streamcore.Stream) (result T, err error) {
+		group := c.Group(g.name)
+		if group == nil {
+			return result, g.errMissing()
+		}
+		return f(group), nil
+	})
 }
 
 // view calls f under the read lock, if the group exists.
@@ -55,106 +54,71 @@ type Position struct {
 	EntriesRead *int64 // ENTRIESREAD, from which lag is counted; nil: unknown
 }
 
-func (p Position) resolve(c *streamcore.Stream) (last streamcore.ID, entriesRead int64, err error) {
-	last = p.After.core()
-	if p.AtEnd {
-		if p.After != (ID{}) {
-			return last, 0, fmt.Errorf("stream: %w: both AtEnd and After %v", ErrOption, p.After)
-		}
-		last = c.LastID()
+func (p Position) core() (streamcore.Position, error) {
+	if p.AtEnd && p.After != (ID{}) {
+		return streamcore.Position{}, fmt.Errorf("stream: %w: both AtEnd and After %v", ErrOption, p.After)
 	}
-	entriesRead, err = optionalCount("EntriesRead", p.EntriesRead)
-	return last, entriesRead, err
+	entriesRead, err := optionalCount("EntriesRead", p.EntriesRead)
+	return streamcore.Position{After: p.After.core(), AtEnd: p.AtEnd, EntriesRead: entriesRead}, err
 }
 
 // Create creates the group, or returns [ErrGroupExists]. It is XGROUP CREATE.
 func (g Group) Create(p Position) error {
-	s := g.s
-	if err := s.lock(); err != nil {
-		return err
-	}
-	defer s.unlock()
-	last, entriesRead, err := p.resolve(s.core)
+	start, err := p.core()
 	if err != nil {
 		return err
 	}
-	if s.core.Group(g.name) != nil {
+	created, err := g.create(start)
+	if err == nil && !created {
 		return fmt.Errorf("stream: %w: %.100q", ErrGroupExists, g.name)
 	}
-	if err := s.disk.logPosition(opCreateGroup, g.name, last, entriesRead); err != nil {
-		return err
-	}
-	s.core.CreateGroup(g.name, last, entriesRead)
-	return nil
+	return err
+}
+
+func (g Group) create(start streamcore.Position) (created bool, err error) {
+	return write(g.s, func(c *streamcore.Stream) (bool, error) {
+		return c.CreateGroup(g.name, start.In(c), start.EntriesRead) != nil, nil
+	})
 }
 
 // SetID moves the group, and leaves its pending entries. It is XGROUP SETID.
 func (g Group) SetID(p Position) error {
-	group, err := g.lock()
+	to, err := p.core()
 	if err != nil {
 		return err
 	}
-	defer g.s.unlock()
-	last, entriesRead, err := p.resolve(g.s.core)
-	if err != nil {
-		return err
-	}
-	if err := g.s.disk.logPosition(opMoveGroup, g.name, last, entriesRead); err != nil {
-		return err
-	}
-	group.SetID(last, entriesRead)
-	g.s.wake()
-	return nil
+	_, err = writeGroup(g, func(group *streamcore.Group) nothing {
+		group.SetID(to.In(g.s.core), to.EntriesRead)
+		g.s.waiting.groups[g.name].wakeOne()
+		return nothing{}
+	})
+	return err
 }
 
 // Destroy removes the group with its consumers and pending entries, and reports
 // whether it existed. Its waiting reads get [ErrNoGroup]. It is XGROUP DESTROY.
 func (g Group) Destroy() (existed bool, err error) {
-	s := g.s
-	if err := s.lock(); err != nil {
-		return false, err
-	}
-	defer s.unlock()
-	if s.core.Group(g.name) == nil {
-		return false, nil
-	}
-	if err := s.disk.logDestroyGroup(g.name); err != nil {
-		return false, err
-	}
-	s.wake()
-	return s.core.DestroyGroup(g.name), nil
+	return write(g.s, func(c *streamcore.Stream) (bool, error) {
+		existed := c.DestroyGroup(g.name)
+		if err := g.s.appendToLog(); err != nil { // early, since a dismissal cannot be undone
+			return false, err
+		}
+		g.s.waiting.dismiss(g.name)
+		return existed, nil
+	})
 }
 
 // CreateConsumer adds a consumer, and reports whether it is new. It is XGROUP
 // CREATECONSUMER.
 func (g Group) CreateConsumer(name string) (created bool, err error) {
 	now := g.s.now()
-	group, err := g.lock()
-	if err != nil {
-		return false, err
-	}
-	defer g.s.unlock()
-	if group.Consumer(name) != nil {
-		return false, nil
-	}
-	if err := g.s.disk.logCreateConsumer(g.name, name, now); err != nil {
-		return false, err
-	}
-	return group.CreateConsumer(name, now), nil
+	return writeGroup(g, func(group *streamcore.Group) bool { return group.CreateConsumer(name, now) })
 }
 
 // DeleteConsumer removes a consumer, and returns how many entries it had
 // pending. They will not be delivered again. It is XGROUP DELCONSUMER.
 func (g Group) DeleteConsumer(name string) (pending int, err error) {
-	group, err := g.lock()
-	if err != nil {
-		return 0, err
-	}
-	defer g.s.unlock()
-	if err := g.s.disk.logDeleteConsumer(g.name, name); err != nil {
-		return 0, err
-	}
-	return group.DeleteConsumer(name), nil
+	return writeGroup(g, func(group *streamcore.Group) int { return group.DeleteConsumer(name) })
 }
 
 // ReadOptions are XREADGROUP's options.
@@ -167,12 +131,9 @@ type ReadOptions struct {
 // pending until it is acknowledged. It is XREADGROUP with ">".
 func (g Group) Read(consumer string, o ReadOptions) ([]Delivery, error) {
 	now := g.s.now()
-	group, err := g.lock()
-	if err != nil {
-		return nil, err
-	}
-	entries, err := g.readNew(group, consumer, o, now)
-	g.s.unlock()
+	entries, err := writeGroup(g, func(group *streamcore.Group) []streamcore.Entry {
+		return group.ReadNew(consumer, o.Count, o.NoAck, now)
+	})
 	return convert(entries, deliveryOf), err
 }
 
@@ -180,61 +141,45 @@ func (g Group) Read(consumer string, o ReadOptions) ([]Delivery, error) {
 // ends, the group is destroyed or the stream is closed. It is XREADGROUP with
 // BLOCK.
 func (g Group) ReadWait(ctx context.Context, consumer string, o ReadOptions) ([]Delivery, error) {
-	var first *streamcore.Group
-	entries, err := g.s.await(ctx, func(now int64) ([]streamcore.Entry, error) {
-		group := g.s.core.Group(g.name)
-		// A new group can have taken the name before this reader woke.
-		if group == nil || first != nil && group != first {
-			return nil, g.errMissing()
-		}
-		first = group
-		return g.readNew(group, consumer, o, now)
-	})
+	entries, err := g.readWait(ctx, consumer, o, forever)
 	return convert(entries, deliveryOf), err
 }
 
-func (g Group) readNew(group *streamcore.Group, consumer string, o ReadOptions, now int64) ([]streamcore.Entry, error) {
-	// An idle consumer must not cost a sync each time that it looks.
-	if s := g.s; s.disk != nil && (s.core.HasAfter(group.LastID()) || group.Consumer(consumer) == nil) {
-		if err := s.disk.logReadNew(g.name, consumer, now, o); err != nil {
-			return nil, err
+func (g Group) readWait(ctx context.Context, consumer string, o ReadOptions, timeout time.Duration) ([]streamcore.Entry, error) {
+	w := waiter{stream: g.s, grouped: true, group: g.name, timeout: timeout}
+	return w.await(ctx, func(c *streamcore.Stream, now int64) ([]streamcore.Entry, error) {
+		group := c.Group(g.name)
+		if group == nil || w.dismissed() {
+			return nil, g.errMissing()
 		}
-	}
-	return group.ReadNew(consumer, o.Count, o.NoAck, now), nil
+		return group.ReadNew(consumer, o.Count, o.NoAck, now), nil
+	})
 }
 
 // ReadPending delivers again up to count of consumer's own pending entries whose
 // IDs are above after. It is XREADGROUP with an ID.
 func (g Group) ReadPending(consumer string, after ID, count int) ([]Delivery, error) {
+	entries, err := g.readPending(consumer, after.core(), count)
+	return convert(entries, deliveryOf), err
+}
+
+func (g Group) readPending(consumer string, after streamcore.ID, count int) ([]streamcore.Entry, error) {
 	now := g.s.now()
-	group, err := g.lock()
-	if err != nil {
-		return nil, err
-	}
-	defer g.s.unlock()
-	if c := group.Consumer(consumer); c == nil || c.HasPendingAfter(after.core()) {
-		if err := g.s.disk.logReadPending(g.name, consumer, now, after.core(), count); err != nil {
-			return nil, err
-		}
-	}
-	return convert(group.ReadHistory(consumer, after.core(), count, now), deliveryOf), nil
+	return writeGroup(g, func(group *streamcore.Group) []streamcore.Entry {
+		return group.ReadHistory(consumer, after, count, now)
+	})
 }
 
 // Ack marks entries as done, and returns how many were pending. It is XACK,
 // except that an unknown group is an error.
 func (g Group) Ack(ids ...ID) (acked int, err error) {
-	group, err := g.lock()
-	if err != nil {
-		return 0, err
-	}
-	defer g.s.unlock()
-	if err := g.s.disk.logAck(g.name, ids); err != nil {
-		return 0, err
-	}
-	for _, id := range ids {
-		if group.Ack(id.core()) {
-			acked++
+	return writeGroup(g, func(group *streamcore.Group) (acked int) {
+		for _, id := range ids {
+			wasPending := group.Ack(id.core())
+			if wasPending {
+				acked++
+			}
 		}
-	}
-	return acked, nil
+		return acked
+	})
 }

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/footfall/footfall/internal/streamcore"
@@ -55,6 +56,9 @@ func (id ID) AppendText(b []byte) ([]byte, error) { return id.core().AppendTo(b)
 
 // UnmarshalText is [ParseID]. On an error, id is as it was.
 func (id *ID) UnmarshalText(text []byte) error {
+	if id == nil {
+		return errors.New("stream: write to a nil *ID")
+	}
 	parsed, err := ParseID(string(text))
 	if err == nil {
 		*id = parsed

@@ -32,12 +32,13 @@ type PendingQuery struct {
 func (g Group) Pending(q PendingQuery) ([]Pending, error) {
 	now := g.s.now()
 	query := streamcore.PendingQuery{
-		Start: q.Start.core(), End: cmp.Or(q.End, MaxID()).core(), Count: q.Count, MinIdle: millis(q.MinIdle),
+		Start: q.Start.core(), End: cmp.Or(q.End, MaxID()).core(), Count: q.Count, MinIdle: streamcore.Millis(q.MinIdle),
 	}
 	var found []streamcore.Pending
 	err := g.view(func(group *streamcore.Group) {
 		if q.Consumer != "" {
-			if query.Consumer = group.Consumer(q.Consumer); query.Consumer == nil {
+			query.Consumer = group.Consumer(q.Consumer)
+			if query.Consumer == nil {
 				return
 			}
 		}
@@ -47,14 +48,6 @@ func (g Group) Pending(q PendingQuery) ([]Pending, error) {
 		at := time.UnixMilli(p.Time)
 		return Pending{ID(p.ID), p.Consumer, at, max(time.UnixMilli(now).Sub(at), 0), p.Deliveries}
 	}), err
-}
-
-// millis rounds up, so that a small minimum does not become none.
-func millis(d time.Duration) int64 {
-	if d <= 0 {
-		return 0
-	}
-	return (d - 1).Milliseconds() + 1
 }
 
 // ClaimOptions are XCLAIM's options.
@@ -70,31 +63,21 @@ type ClaimOptions struct {
 // Claim moves pending entries to consumer, and returns them. Those that have
 // been deleted stop being pending. It is XCLAIM.
 func (g Group) Claim(consumer string, o ClaimOptions, ids ...ID) ([]Delivery, error) {
-	claim := streamcore.NewClaim(millis(o.MinIdle))
+	claim := streamcore.NewClaim(streamcore.Millis(o.MinIdle))
 	claim.Force, claim.JustID, claim.LastID = o.Force, o.JustID, o.LastID.core()
 	if !o.DeliveredAt.IsZero() {
 		claim.Time = o.DeliveredAt.UnixMilli()
 	}
 	var err error
-	if claim.RetryCount, err = optionalCount("Deliveries", o.Deliveries); err != nil {
-		return nil, err
-	}
-	now := g.s.now()
-	group, err := g.lock()
+	claim.RetryCount, err = optionalCount("Deliveries", o.Deliveries)
 	if err != nil {
 		return nil, err
 	}
-	defer g.s.unlock()
-	return g.claim(group, consumer, coreIDs(ids), claim, now)
-}
-
-func (g Group) claim(group *streamcore.Group, consumer string, ids []streamcore.ID, o streamcore.Claim, now int64) ([]Delivery, error) {
-	if len(ids) > 0 || o.LastID != (streamcore.ID{}) || group.Consumer(consumer) == nil {
-		if err := g.s.disk.logClaim(g.name, consumer, now, o, ids); err != nil {
-			return nil, err
-		}
-	}
-	return convert(group.Claim(consumer, ids, o, now), deliveryOf), nil
+	now := g.s.now()
+	claimed, err := writeGroup(g, func(group *streamcore.Group) []streamcore.Entry {
+		return group.Claim(consumer, coreIDs(ids), claim, now)
+	})
+	return convert(claimed, deliveryOf), err
 }
 
 // AutoClaimOptions are XAUTOCLAIM's options.
@@ -120,18 +103,13 @@ func (g Group) AutoClaim(consumer string, o AutoClaimOptions) (AutoClaimResult, 
 		return AutoClaimResult{}, fmt.Errorf("stream: %w: Count %d is negative", ErrOption, o.Count)
 	}
 	now := g.s.now()
-	group, err := g.lock()
-	if err != nil {
-		return AutoClaimResult{}, err
-	}
-	defer g.s.unlock()
-
-	idle, deleted, next := group.Claimable(o.Start.core(), cmp.Or(o.Count, defaultCount), millis(o.MinIdle), now)
-	claim := streamcore.NewClaim(0)
-	claim.JustID = o.JustID
-	claimed, err := g.claim(group, consumer, append(idle, deleted...), claim, now)
-	if err != nil {
-		return AutoClaimResult{}, err
-	}
-	return AutoClaimResult{claimed, convert(deleted, func(id streamcore.ID) ID { return ID(id) }), ID(next)}, nil
+	count, minIdle := cmp.Or(o.Count, defaultCount), streamcore.Millis(o.MinIdle)
+	return writeGroup(g, func(group *streamcore.Group) AutoClaimResult {
+		claimed, deleted, next := group.AutoClaim(consumer, o.Start.core(), count, minIdle, o.JustID, now)
+		return AutoClaimResult{
+			Claimed: convert(claimed, deliveryOf),
+			Deleted: convert(deleted, func(id streamcore.ID) ID { return ID(id) }),
+			Next:    ID(next),
+		}
+	})
 }

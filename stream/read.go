@@ -37,29 +37,27 @@ func (s *Stream) entries(read func(*streamcore.Stream) []streamcore.Entry) []Ent
 // ReadWait is [Stream.Read], but waits until there is an entry to return, ctx
 // ends or the stream is closed. It is XREAD with BLOCK.
 func (s *Stream) ReadWait(ctx context.Context, after ID, count int) ([]Entry, error) {
-	entries, err := s.await(ctx, func(int64) ([]streamcore.Entry, error) {
-		return s.core.Read(after.core(), count), nil
+	w := waiter{stream: s, after: after.core(), timeout: forever}
+	entries, err := w.await(ctx, func(c *streamcore.Stream, _ int64) ([]streamcore.Entry, error) {
+		return c.Read(after.core(), count), nil
 	})
 	return convert(entries, entryOf), err
 }
 
-// All yields the entries in order, up to the last ID as it was when the loop
-// began. The loop may write to s. An entry removed meanwhile may still appear.
+// All yields the entries in order, as they were when the loop began. It holds
+// no lock meanwhile, and the loop may write to s.
 func (s *Stream) All() iter.Seq[Entry] {
 	const pageSize = 128
 	return func(yield func(Entry) bool) {
-		end := s.LastID()
-		for start, more := (ID{}), true; more; {
-			page := s.Range(start, end, pageSize)
+		frozen := s.freeze((*streamcore.Stream).CloneEntries)
+		page := frozen.Read(streamcore.ID{}, pageSize)
+		for len(page) > 0 {
 			for _, e := range page {
-				if !yield(e) {
+				if !yield(entryOf(e)) {
 					return
 				}
 			}
-			if len(page) < pageSize {
-				return
-			}
-			start, more = page[pageSize-1].ID.Next()
+			page = frozen.Read(page[len(page)-1].ID, pageSize)
 		}
 	}
 }

@@ -14,13 +14,27 @@ func decode(data []byte) (c *streamcore.Stream, err error) {
 	return c, err
 }
 
-// MarshalBinary returns a snapshot of the entries and groups, with a version
-// and a checksum. Writers wait while it is taken. The error is always nil.
+// freeze returns the stream as it is now, to be read without the lock. Cloning
+// copies no entries, so it holds nobody up for long.
+func (s *Stream) freeze(clone func(*streamcore.Stream) *streamcore.Stream) *streamcore.Stream {
+	if s == nil {
+		return new(streamcore.Stream)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.core == nil {
+		return new(streamcore.Stream)
+	}
+	return clone(s.core)
+}
+
+// MarshalBinary returns a snapshot of the entries and groups at one moment, with
+// a version and a checksum. Other calls go on meanwhile. The error is always nil.
 func (s *Stream) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) }
 
 // AppendBinary is [Stream.MarshalBinary], appending to b.
 func (s *Stream) AppendBinary(b []byte) ([]byte, error) {
-	return view(s, func(c *streamcore.Stream) []byte { return encode(b, c) }), nil
+	return encode(b, s.freeze((*streamcore.Stream).Clone)), nil
 }
 
 // UnmarshalBinary replaces the entries and groups of s with a snapshot's, in
@@ -34,23 +48,23 @@ func (s *Stream) UnmarshalBinary(data []byte) error {
 	if err := s.lock(); err != nil {
 		return err
 	}
-	defer s.unlock()
-	if s.disk != nil {
-		if err := s.disk.rewrite(core); err != nil {
+	defer s.mu.Unlock()
+	if s.file != nil {
+		if err := s.file.rewrite(core); err != nil {
 			return err
 		}
 	}
-	s.core = core
-	s.wake()
+	s.setCore(core)
+	s.waiting.replaced()
 	return nil
 }
 
 // Clone returns an independent copy of s in memory, with its groups and clock.
-// The two share their entries' bytes, so a clone is a cheap way to read a busy
-// stream at one moment. It is COPY.
+// The two share whatever neither has changed since, so a clone takes the same
+// short time however long the stream is. It is COPY.
 func (s *Stream) Clone() *Stream {
 	if s == nil {
 		return new(Stream)
 	}
-	return &Stream{clock: s.clock, core: view(s, (*streamcore.Stream).Clone)}
+	return &Stream{clock: s.clock, core: s.freeze((*streamcore.Stream).Clone)}
 }

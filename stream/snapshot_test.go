@@ -3,6 +3,7 @@ package stream
 import (
 	"bytes"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -161,4 +162,31 @@ func exercise(t *testing.T, s *Stream) {
 
 func FuzzUnmarshalBinary(f *testing.F) {
 	snapshottest.Fuzz(f, streamFormat, func() *Stream { return new(Stream) }, exercise, new(Stream), sample(f, New(stoppedClock)))
+}
+
+func TestAllIsOneMoment(t *testing.T) {
+	s := fill(new(Stream), 1000)
+	want := s.Read(ID{}, 0)
+	var got []Entry
+	for e := range s.All() {
+		got = append(got, e)
+		ok(s.AddWith(AddOptions{Trim: MaxLen(10)}, "k", "later"))
+	}
+	wantEqual(t, got, want)
+}
+
+// Run it with -race: clones share memory with a stream that keeps changing.
+func TestClonesBesideWriters(t *testing.T) {
+	s := fill(New(stoppedClock), 300)
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		h := newHistory(1, s)
+		for range 500 {
+			h.next()
+		}
+	})
+	for range 30 {
+		exercise(t, s.Clone())
+	}
+	wg.Wait()
 }

@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -18,9 +17,9 @@ type Stream struct {
 
 	mu      sync.RWMutex
 	core    *streamcore.Stream // nil until the first write
-	disk    *disk              // nil if in memory alone
-	changed chan struct{}      // closed to wake those who wait; nil if none does
-	waiting int                // how many wait on changed
+	log     *log               // nil if in memory alone
+	file    *file              // the log's own journal, if the stream came from Open
+	waiting waiting
 	closed  bool
 }
 
@@ -30,23 +29,26 @@ type Config struct {
 	Now func() time.Time
 
 	// SyncEvery is for [Open]. Zero syncs the journal before each write
-	// returns, as "appendfsync always" does. Otherwise a timer syncs it within
-	// this time, and a power cut can lose the writes since. A crash of the
-	// process alone loses nothing either way.
+	// returns, as "appendfsync always" does; concurrent writes share a sync.
+	// Otherwise a timer syncs it within this time, and a power cut can lose the
+	// writes since. A crash of the process alone loses nothing either way.
 	SyncEvery time.Duration
 }
 
 // New returns an empty stream in memory.
 func New(c Config) *Stream { return &Stream{clock: c.Now} }
 
-// now returns Unix milliseconds. The clock is the caller's code, so it is read
-// before the lock is taken.
-func (s *Stream) now() int64 {
+// time reads the clock. That is the caller's code, so it is read before the
+// lock is taken.
+func (s *Stream) time() time.Time {
 	if s == nil || s.clock == nil {
-		return time.Now().UnixMilli()
+		return time.Now()
 	}
-	return s.clock().UnixMilli()
+	return s.clock()
 }
+
+// now returns Unix milliseconds.
+func (s *Stream) now() int64 { return s.time().UnixMilli() }
 
 // view calls f under the read lock.
 func view[T any](s *Stream, f func(*streamcore.Stream) T) T {
@@ -60,8 +62,7 @@ func view[T any](s *Stream, f func(*streamcore.Stream) T) T {
 	return f(new(streamcore.Stream))
 }
 
-// lock starts a write, unless it fails. A write checks its arguments, logs
-// itself, and only then changes the core, which cannot fail.
+// lock starts a write, unless it fails.
 func (s *Stream) lock() error {
 	if s == nil {
 		return errNilStream
@@ -77,62 +78,32 @@ func (s *Stream) lock() error {
 	return nil
 }
 
-// unlock ends a write.
-func (s *Stream) unlock() {
-	if s.disk != nil {
-		s.disk.compactIfDue(s.core)
+// commit ends a write, and releases the lock. If the stream has a log, commit
+// returns once all that the write did or saw is safe there; and if that fails,
+// the write is undone.
+func (s *Stream) commit() error {
+	if s.log != nil {
+		return s.commitToLog()
 	}
 	s.mu.Unlock()
+	return nil
 }
 
-// wake makes every waiting read look again.
-func (s *Stream) wake() {
-	if s.changed != nil {
-		close(s.changed)
-		s.changed, s.waiting = nil, 0
+// write calls f between lock and commit. If f fails, it must have changed nothing.
+func write[T any](s *Stream, f func(*streamcore.Stream) (T, error)) (T, error) {
+	var none T
+	if err := s.lock(); err != nil {
+		return none, err
 	}
-}
-
-// await calls try with the lock and the time, and again after each wake, until
-// it finds entries or fails.
-func (s *Stream) await(ctx context.Context, try func(now int64) ([]streamcore.Entry, error)) ([]streamcore.Entry, error) {
-	for ctx.Err() == nil {
-		now := s.now()
-		if err := s.lock(); err != nil {
-			return nil, err
-		}
-		entries, err := try(now)
-		if len(entries) > 0 || err != nil {
-			s.unlock()
-			return entries, err
-		}
-		if s.changed == nil {
-			s.changed = make(chan struct{})
-		}
-		changed := s.changed
-		s.waiting++
-		s.unlock()
-
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			s.giveUp(changed)
-		}
+	result, refusal := f(s.core)
+	if err := s.commit(); err != nil {
+		return none, err
 	}
-	return nil, ctx.Err()
+	return result, refusal
 }
 
-// giveUp ends a wait on changed. The last to leave drops the channel, which may
-// belong to a synctest bubble that the stream outlives.
-func (s *Stream) giveUp(changed chan struct{}) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.changed == changed {
-		if s.waiting--; s.waiting == 0 {
-			s.changed = nil
-		}
-	}
-}
+// nothing is the result of a write that has only an error to give.
+type nothing struct{}
 
 // Add appends an entry with an automatic ID. Fields are names and values,
 // alternating. It is XADD with "*".
@@ -158,31 +129,29 @@ func (s *Stream) AddWith(o AddOptions, fields ...string) (ID, error) {
 
 // add takes pointers since copying its options would be a tenth of its time.
 func (s *Stream) add(newID *NewID, trim *streamcore.Trim, fields []string) (ID, error) {
-	if err := checkFields(fields); err != nil {
+	if err := streamcore.CheckFields(fields); err != nil {
 		return ID{}, err
 	}
 	now := s.now()
-	if err := s.lock(); err != nil {
-		return ID{}, err
-	}
-	defer s.unlock()
-
-	id, err := s.core.Resolve(newID.rule, now)
-	if err != nil {
-		if errors.Is(err, streamcore.ErrZeroID) {
-			return ID{}, fmt.Errorf("stream: %w: %w", ErrID, err)
+	return write(s, func(c *streamcore.Stream) (ID, error) {
+		id, err := c.Resolve(newID.rule, now)
+		if err != nil {
+			return ID{}, addError(*newID, c.LastID(), err)
 		}
-		return ID{}, fmt.Errorf("stream: %w: adding %v after %v: %w", ErrOrder, *newID, s.core.LastID(), err)
+		c.Append(id, fields)
+		if trim.Strategy != streamcore.NoTrim {
+			c.Trim(*trim)
+		}
+		s.waiting.added(id)
+		return ID(id), nil
+	})
+}
+
+func addError(id NewID, last streamcore.ID, cause error) error {
+	if errors.Is(cause, streamcore.ErrZeroID) {
+		return fmt.Errorf("stream: %w: %w", ErrID, cause)
 	}
-	if err := s.disk.logAdd(id, fields, trim); err != nil {
-		return ID{}, err
-	}
-	s.core.Append(id, fields)
-	if trim.Strategy != streamcore.NoTrim {
-		s.core.Trim(*trim)
-	}
-	s.wake()
-	return ID(id), nil
+	return fmt.Errorf("stream: %w: adding %v after %v: %w", ErrOrder, id, last, cause)
 }
 
 // SetIDOptions are XSETID's options.
@@ -198,22 +167,19 @@ func (s *Stream) SetID(last ID, o SetIDOptions) error {
 	if err != nil {
 		return err
 	}
-	if err := s.lock(); err != nil {
-		return err
-	}
-	defer s.unlock()
-
 	set := streamcore.SetID{Last: last.core(), EntriesAdded: added, MaxDeleted: o.MaxDeletedID.core()}
-	if err := s.core.CheckSetID(set); errors.Is(err, streamcore.ErrFewAdded) {
-		return fmt.Errorf("stream: %w: EntriesAdded %d: %w", ErrOption, added, err)
-	} else if err != nil {
-		return fmt.Errorf("stream: %w: %v is %w", ErrOrder, last, err)
-	}
-	if err := s.disk.logSetID(set); err != nil {
-		return err
-	}
-	s.core.SetID(set)
-	return nil
+	_, err = write(s, func(c *streamcore.Stream) (nothing, error) {
+		err := c.CheckSetID(set)
+		switch {
+		case errors.Is(err, streamcore.ErrFewAdded):
+			return nothing{}, fmt.Errorf("stream: %w: EntriesAdded %d: %w", ErrOption, added, err)
+		case err != nil:
+			return nothing{}, fmt.Errorf("stream: %w: %v is %w", ErrOrder, last, err)
+		}
+		c.SetID(set)
+		return nothing{}, nil
+	})
+	return err
 }
 
 func optionalCount(name string, n *int64) (int64, error) {
@@ -233,8 +199,11 @@ func (s *Stream) Close() error {
 	if s.lock() != nil {
 		return nil
 	}
-	defer s.mu.Unlock()
 	s.closed = true
-	s.wake()
-	return s.disk.close()
+	s.waiting.wakeAll()
+	s.mu.Unlock()
+	if s.file == nil {
+		return nil
+	}
+	return s.file.close()
 }

@@ -28,8 +28,8 @@ func (s *Stream) trimAcked(t Trim) {
 			return
 		}
 		w.freed.delete(id)
-		if c, ok := s.find(id); ok && s.release(id, Acked) {
-			s.kill(c)
+		if c, ok := s.find(id); ok && !s.needed(id) {
+			s.kill(&c)
 		}
 	}
 	start, ok := w.passed.Next()
@@ -37,10 +37,10 @@ func (s *Stream) trimAcked(t Trim) {
 		return
 	}
 	for c := s.seek(start); c.node != nil && inReach(c.id); s.advance(&c) {
-		if s.release(c.id, Acked) {
-			s.kill(c)
-		} else {
+		if s.needed(c.id) {
 			w.passed = c.id
+		} else {
+			s.kill(&c)
 		}
 	}
 }

@@ -22,51 +22,79 @@ const (
 
 // Delete is XDELEX for one ID, and with KeepRef XDEL.
 func (s *Stream) Delete(id ID, p Policy) Outcome {
-	if !s.release(id, p) {
+	if p == Acked && s.needed(id) {
 		return Held
 	}
-	c, ok := s.find(id)
-	if !ok {
+	if p == DelRef {
+		s.ackInAll(id)
+	}
+	if !s.Remove(id) {
 		return NotFound
 	}
-	s.kill(c)
 	if s.maxDeleted.Less(id) {
-		s.maxDeleted = id
+		s.SetID(SetID{Last: s.last, EntriesAdded: Unknown, MaxDeleted: id})
 	}
 	return Deleted
 }
 
 // AckDelete is XACKDEL for one ID.
 func (g *Group) AckDelete(id ID, p Policy) Outcome {
-	switch {
-	case !g.Ack(id):
+	if !g.Ack(id) {
 		return NotFound
-	case g.stream.Delete(id, p) == Held:
+	}
+	if g.stream.Delete(id, p) == Held {
 		return Held
 	}
 	return Deleted // even if the entry had gone already
 }
 
-// release applies p to the groups, and reports whether the entry may go.
-func (s *Stream) release(id ID, p Policy) bool {
+// needed reports whether some group has id pending, or has yet to reach it.
+func (s *Stream) needed(id ID) bool {
 	for _, g := range s.groups {
-		switch p {
-		case KeepRef:
+		if g.last.Less(id) || g.pending.get(id) != nil {
 			return true
-		case DelRef:
-			g.Ack(id)
-		case Acked:
-			if g.last.Less(id) || g.pending.get(id) != nil {
-				return false
-			}
 		}
 	}
-	return true
+	return false
+}
+
+func (s *Stream) ackInAll(id ID) {
+	for _, g := range s.groups {
+		g.Ack(id)
+	}
+}
+
+// Remove takes the entry id out, and reports whether it was there. It changes
+// nothing else.
+func (s *Stream) Remove(id ID) bool {
+	c, ok := s.find(id)
+	if ok {
+		s.kill(&c)
+	}
+	return ok
+}
+
+// removeFirst takes out the first n entries, which must exist.
+func (s *Stream) removeFirst(n int) {
+	keep := s.length - n
+	for s.length > keep {
+		c := s.head
+		if s.length-int(c.node.live) >= keep {
+			s.dropFirstNode()
+		} else {
+			s.kill(&c)
+		}
+	}
 }
 
 // kill removes the entry at c, which can still advance afterwards.
-func (s *Stream) kill(c cursor) {
-	n := c.node
+func (s *Stream) kill(c *cursor) {
+	isFirst := c.id == s.head.id
+	if s.recorder != nil {
+		s.recorder.remove(c.id, isFirst)
+	}
+	n := s.own(c.node)
+	c.node = n
 	n.dead[c.index/64] |= 1 << (c.index % 64)
 	n.live--
 	n.liveBytes -= c.end - c.start
@@ -74,9 +102,17 @@ func (s *Stream) kill(c cursor) {
 	s.liveBytes -= c.end - c.start
 	if n.live == 0 {
 		s.drop(n)
-	} else if c.id == s.head.id {
+	} else if isFirst {
 		s.advance(&s.head)
 	}
+}
+
+// dropFirstNode removes the entries of the first node, all at once.
+func (s *Stream) dropFirstNode() {
+	if s.recorder != nil {
+		s.recorder.removeFirst(int(s.head.node.live))
+	}
+	s.drop(s.head.node)
 }
 
 // drop removes n, with whatever entries it has left.
@@ -91,94 +127,4 @@ func (s *Stream) drop(n *node) {
 	if n == s.head.node {
 		s.findHead()
 	}
-}
-
-// A Strategy says which of a Trim's thresholds applies.
-type Strategy uint8
-
-// The strategies.
-const (
-	NoTrim Strategy = iota
-	ByMaxLen
-	ByMinID
-)
-
-// DefaultLimit is the LIMIT of "~" trimming when the command gives none.
-const DefaultLimit = 100 * redisNodeEntries
-
-// A Trim is the trimming arguments of XTRIM or XADD.
-type Trim struct {
-	Strategy Strategy
-	Policy   Policy
-	Approx   bool // "~"
-	MaxLen   int64
-	MinID    ID
-	Limit    int64 // only with Approx; 0 is no limit
-
-	// Redis stops after the node in which it expects to reach MaxLen, even if
-	// Acked held entries back and later nodes have some to spare. Thorough goes
-	// on, so that the result does not depend on where nodes end. It is not for
-	// use with Approx.
-	Thorough bool
-}
-
-// Trim is XTRIM. It returns how many entries it removed.
-func (s *Stream) Trim(t Trim) int {
-	before := s.length
-	if t.Policy == Acked && t.Thorough {
-		s.trimAcked(t)
-		return before - s.length
-	}
-	if s.husk != nil && s.surplus(t, 1, s.husk.last) {
-		s.husk = nil
-	}
-	for c := s.head; c.node != nil; c = s.nodeAfter(c.node) {
-		n := c.node
-		if t.Limit > 0 && int64(before-s.length+int(n.live)) > t.Limit {
-			break
-		}
-		whole := s.surplus(t, n.live, n.last)
-		if t.Policy == KeepRef {
-			if whole {
-				s.drop(n)
-				continue
-			}
-			if t.Approx {
-				break
-			}
-		}
-		for more := true; more; more = c.advance() {
-			if !s.surplus(t, 1, c.id) {
-				return before - s.length
-			}
-			if s.release(c.id, t.Policy) {
-				s.kill(c)
-			} else if s.unread(c.id) {
-				return before - s.length // and so is every later entry
-			}
-		}
-		if !whole && !t.Thorough {
-			if n.live == 0 {
-				s.husk = n
-			}
-			break
-		}
-	}
-	return before - s.length
-}
-
-// surplus reports whether t calls for removing a run of entries that ends at last.
-func (s *Stream) surplus(t Trim, entries uint8, last ID) bool {
-	return t.Strategy == ByMaxLen && int64(s.length-int(entries)) >= t.MaxLen ||
-		t.Strategy == ByMinID && last.Less(t.MinID)
-}
-
-// unread reports whether some group has yet to reach id.
-func (s *Stream) unread(id ID) bool {
-	for _, g := range s.groups {
-		if g.last.Less(id) {
-			return true
-		}
-	}
-	return false
 }

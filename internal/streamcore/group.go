@@ -1,7 +1,6 @@
 package streamcore
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -17,20 +16,35 @@ type Group struct {
 	entriesRead int64
 	pending     tree[delivery]
 	consumers   map[string]*Consumer
+
+	// Clones share deliveries but not consumers, so a delivery names its owner by
+	// an index into slots.
+	slots     []*Consumer
+	freeSlots []int32
+
+	turns uint32 // the latest delivery's turn
 }
 
-// A Consumer is a member of a group.
-type Consumer struct {
-	Name    string
-	Seen    int64 // when it last tried to read or claim
-	Active  int64 // when it last got a pending entry that way, or Unknown
-	pending tree[struct{}]
+// A Position is where a group is to read from, as XGROUP gives it.
+type Position struct {
+	After       ID
+	AtEnd       bool  // "$", in place of After
+	EntriesRead int64 // or Unknown
+}
+
+// In returns the last-delivered-id that p stands for in s.
+func (p Position) In(s *Stream) ID {
+	if p.AtEnd {
+		return s.last
+	}
+	return p.After
 }
 
 // A delivery is the state of a pending entry.
 type delivery struct {
-	owner       *Consumer
 	time, count int64
+	owner       int32  // a slot, or nobody
+	turn        uint32 // orders deliveries with equal times
 }
 
 func (s *Stream) groupIndex(name string) (int, bool) {
@@ -58,23 +72,31 @@ func (s *Stream) CreateGroup(name string, last ID, entriesRead int64) *Group {
 		return nil
 	}
 	g := &Group{stream: s, name: strings.Clone(name), consumers: map[string]*Consumer{}}
-	g.SetID(last, entriesRead)
 	s.groups = slices.Insert(s.groups, i, g)
 	s.groupWeight += nameWeight(name)
+	if s.recorder != nil {
+		s.recorder.createGroup(g)
+	}
+	g.SetID(last, entriesRead)
 	return g
 }
 
 // DestroyGroup is XGROUP DESTROY.
 func (s *Stream) DestroyGroup(name string) bool {
 	i, ok := s.groupIndex(name)
-	if ok {
-		s.groupWeight -= s.groups[i].weight()
-		s.groups = slices.Delete(s.groups, i, i+1)
-		s.sweep = sweep{}
+	if !ok {
+		return false
 	}
-	return ok
+	if s.recorder != nil {
+		s.recorder.destroyGroup(s.groups[i])
+	}
+	s.groupWeight -= s.groups[i].weight()
+	s.groups = slices.Delete(s.groups, i, i+1)
+	s.sweep = sweep{}
+	return true
 }
 
+// weight is the group's share of [Stream.Weight].
 func (g *Group) weight() int64 {
 	w := nameWeight(g.name) + pendingWeight*int64(g.pending.len)
 	for name := range g.consumers {
@@ -85,7 +107,15 @@ func (g *Group) weight() int64 {
 
 // SetID is XGROUP SETID. EntriesRead may be Unknown.
 func (g *Group) SetID(last ID, entriesRead int64) {
-	g.last, g.entriesRead = last, min(entriesRead, g.stream.added)
+	g.Place(last, min(entriesRead, g.stream.added))
+}
+
+// Place sets last-delivered-id and entries-read to exactly these values.
+func (g *Group) Place(last ID, entriesRead int64) {
+	g.last, g.entriesRead = last, entriesRead
+	if r := g.stream.recorder; r != nil {
+		r.place(g)
+	}
 }
 
 // Name returns the group's name.
@@ -97,137 +127,55 @@ func (g *Group) LastID() ID { return g.last }
 // EntriesRead is entries-read, or Unknown.
 func (g *Group) EntriesRead() int64 { return g.entriesRead }
 
-// NumConsumers returns how many consumers the group has.
-func (g *Group) NumConsumers() int { return len(g.consumers) }
-
-// Consumer returns the named consumer, or nil.
-func (g *Group) Consumer(name string) *Consumer { return g.consumers[name] }
-
-// Consumers returns the consumers in order of name.
-func (g *Group) Consumers() []*Consumer {
-	return slices.SortedFunc(maps.Values(g.consumers), func(a, b *Consumer) int {
-		return strings.Compare(a.Name, b.Name)
-	})
-}
-
-// CreateConsumer is XGROUP CREATECONSUMER.
-func (g *Group) CreateConsumer(name string, now int64) (created bool) {
-	if created = g.consumers[name] == nil; created {
-		g.touch(name, now)
-	}
-	return created
-}
-
-// touch returns the named consumer, created if need be, and marks it as seen.
-// Every read and claim starts with it.
-func (g *Group) touch(name string, now int64) *Consumer {
-	c := g.consumers[name]
-	if c == nil {
-		c = &Consumer{Name: strings.Clone(name), Active: Unknown}
-		g.consumers[c.Name] = c
-		g.stream.groupWeight += nameWeight(name)
-	}
-	c.Seen = now
-	return c
-}
-
-// DeleteConsumer is XGROUP DELCONSUMER. It returns how many pending entries
-// went with the consumer.
-func (g *Group) DeleteConsumer(name string) int {
-	c := g.consumers[name]
-	if c == nil {
-		return 0
-	}
-	for id := range c.pending.ascend(ID{}) {
-		g.pending.delete(id)
-		g.stream.sweep.free(id)
-	}
-	delete(g.consumers, name)
-	g.stream.groupWeight -= nameWeight(name) + pendingWeight*int64(c.pending.len)
-	return c.pending.len
-}
-
-// assign makes id pending, taking it from whoever had it.
-func (g *Group) assign(id ID, d delivery) {
-	old, existed := g.pending.put(id, d)
-	if old.owner == d.owner {
-		return
-	}
-	if existed {
-		old.owner.pending.delete(id)
-	} else {
-		g.stream.groupWeight += pendingWeight
-	}
-	d.owner.pending.put(id, struct{}{})
-}
-
-// Ack is XACK for one ID.
-func (g *Group) Ack(id ID) bool {
-	d, ok := g.pending.delete(id)
-	if ok {
-		d.owner.pending.delete(id)
-		g.stream.groupWeight -= pendingWeight
-		g.stream.sweep.free(id)
-	}
-	return ok
-}
-
 // ReadNew is XREADGROUP with ">". A count of 0 is no limit.
 func (g *Group) ReadNew(consumer string, count int, noAck bool, now int64) []Entry {
-	s, owner := g.stream, g.touch(consumer, now)
-	start, ok := g.last.Next()
-	if !ok {
+	s := g.stream
+	owner := g.Touch(consumer, now)
+	c := s.seekAfter(g.last)
+	if c.node == nil {
 		return nil
 	}
 	b := batch{expect: min(count, s.length)}
 	if lag, ok := g.Lag(); ok && lag > 0 {
 		b.expect = int(min(int64(b.expect), lag))
 	}
-	for c := s.seek(start); c.node != nil; s.advance(&c) {
+	if !noAck {
+		owner.Active = now
+	}
+	for ; c.node != nil; s.advance(&c) {
 		g.reach(c.id)
 		if !noAck {
-			g.assign(c.id, delivery{owner, now, 1})
-			owner.Active = now
+			g.Assign(c.id, owner, now, 1)
 		}
-		if b.add(&c, 1); len(b.entries) == count {
+		b.add(&c, 1)
+		if len(b.entries) == count {
 			break
 		}
+	}
+	if s.recorder != nil {
+		s.recorder.selectConsumer(g, owner)
+		s.recorder.place(g)
 	}
 	return b.entries
 }
 
 // ReadHistory is XREADGROUP with an ID. A count of 0 is no limit.
 func (g *Group) ReadHistory(consumer string, after ID, count int, now int64) []Entry {
-	owner := g.touch(consumer, now)
-	start, ok := after.Next()
-	if !ok {
-		return nil
-	}
+	owner := g.Touch(consumer, now)
 	b := batch{expect: min(limit(count), owner.pending.len)}
-	for id := range owner.pending.ascend(start) {
-		d := g.pending.get(id)
-		if c, ok := g.stream.find(id); ok {
-			d.time, d.count = now, increment(d.count)
-			b.add(&c, d.count)
+	finder := g.stream.Finder()
+	for id := range owner.PendingAfter(after) {
+		deliveries := g.pending.get(id).count
+		if finder.Find(id) {
+			deliveries = increment(deliveries)
+			g.Assign(id, owner, now, deliveries)
+			b.add(&finder.at, deliveries)
 		} else {
-			b.entries = append(b.entries, Entry{ID: id, Deliveries: d.count})
+			b.entries = append(b.entries, Entry{ID: id, Deliveries: deliveries})
 		}
 		if len(b.entries) == count {
 			break
 		}
 	}
 	return b.entries
-}
-
-func (g *Group) clone(s *Stream) *Group {
-	c := &Group{stream: s, name: g.name, last: g.last, entriesRead: g.entriesRead, consumers: map[string]*Consumer{}}
-	s.groupWeight += nameWeight(g.name)
-	for name, old := range g.consumers {
-		c.touch(name, old.Seen).Active = old.Active
-	}
-	for id, d := range g.pending.ascend(ID{}) {
-		d.owner = c.consumers[d.owner.Name]
-		c.assign(id, d)
-	}
-	return c
 }

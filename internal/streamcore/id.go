@@ -22,24 +22,49 @@ func ParseID(s string, missingSeq uint64) (ID, bool) {
 	if len(s) > maxIDText {
 		return ID{}, false
 	}
-	msText, seqText, hasSeq := strings.Cut(s, "-")
-	ms, err := strconv.ParseUint(strings.TrimPrefix(msText, "+"), 10, 64)
-	seq := missingSeq
-	if err == nil && hasSeq {
-		seq, err = strconv.ParseUint(strings.TrimPrefix(seqText, "+"), 10, 64)
+	return parseID(s, missingSeq, parseDecimal)
+}
+
+// ParseIDAsRedis is [ParseID] with the leniency of C: the text ends at a NUL,
+// and parseUint reads each number.
+func ParseIDAsRedis(s string, missingSeq uint64, parseUint func(string) (uint64, bool)) (ID, bool) {
+	if len(s) > maxIDText {
+		return ID{}, false
 	}
-	if err != nil {
+	s, _, _ = strings.Cut(s, "\x00")
+	return parseID(s, missingSeq, parseUint)
+}
+
+func parseID(s string, missingSeq uint64, parseUint func(string) (uint64, bool)) (ID, bool) {
+	msText, seqText, hasSeq := strings.Cut(s, "-")
+	ms, ok := parseUint(msText)
+	seq := missingSeq
+	if ok && hasSeq {
+		seq, ok = parseUint(seqText)
+	}
+	if !ok {
 		return ID{}, false
 	}
 	return ID{ms, seq}, true
 }
 
-// AppendTo appends "ms-seq" to b.
-func (id ID) AppendTo(b []byte) []byte {
-	return strconv.AppendUint(append(strconv.AppendUint(b, id.Ms, 10), '-'), id.Seq, 10)
+func parseDecimal(s string) (uint64, bool) {
+	n, err := strconv.ParseUint(strings.TrimPrefix(s, "+"), 10, 64)
+	return n, err == nil
 }
 
-func (id ID) String() string { return string(id.AppendTo(make([]byte, 0, 41))) }
+// AppendTo appends "ms-seq" to b.
+func (id ID) AppendTo(b []byte) []byte {
+	b = strconv.AppendUint(b, id.Ms, 10)
+	b = append(b, '-')
+	return strconv.AppendUint(b, id.Seq, 10)
+}
+
+// String returns "ms-seq".
+func (id ID) String() string {
+	const longest = len("18446744073709551615-18446744073709551615")
+	return string(id.AppendTo(make([]byte, 0, longest)))
+}
 
 // Less reports whether id comes before other.
 func (id ID) Less(other ID) bool {

@@ -46,7 +46,8 @@ func (g *Group) reach(id ID) {
 // it negative.
 func (g *Group) Lag() (lag int64, known bool) {
 	s := g.stream
-	switch first := s.FirstID(); {
+	first := s.FirstID()
+	switch {
 	case s.length == 0:
 		return 0, true
 	case g.last.Less(first) && s.maxDeleted.Less(first):

@@ -18,16 +18,18 @@ import (
 // copying, and clones share them.
 type node struct {
 	data        string
-	names       []string // the first entry's; shared with the previous node if equal
-	first, last ID       // of the entries in data, deleted or not
-	dead        [2]uint64
-	liveBytes   int    // of live entries, and of names unless they were shared
-	redisSize   uint16 // stops at redisNodeSize
+	names       []string  // the first entry's; shared with the previous node if equal
+	first, last ID        // of the entries in data, deleted or not
+	dead        [2]uint64 // a bit for each entry that is deleted
+	epoch       uint64    // as a page's: see [tree]
+	liveBytes   int       // of live entries, and of names unless they were shared
+	redisSize   uint16    // stops at redisNodeSize
 	count, live uint8
 }
 
 func (n *node) isDead(i int) bool { return n.dead[i/64]>>(i%64)&1 != 0 }
 
+// sameNames reports whether fields has exactly these names, in this order.
 func sameNames(names, fields []string) bool {
 	if 2*len(names) != len(fields) {
 		return false
@@ -55,7 +57,8 @@ func appendStep(b []byte, prev, id ID) []byte {
 	if id.Ms == prev.Ms {
 		id.Seq -= prev.Seq
 	}
-	return binary.AppendUvarint(binary.AppendUvarint(b, id.Ms-prev.Ms), id.Seq)
+	b = binary.AppendUvarint(b, id.Ms-prev.Ms)
+	return binary.AppendUvarint(b, id.Seq)
 }
 
 // step undoes appendStep.
@@ -75,9 +78,11 @@ func appendEntry(b []byte, prev, id ID, fields []string, withNames bool) []byte 
 	b = append(appendStep(b, prev, id), 0) // the shape, which mostly fits in this byte
 	body := len(b)
 	for i := from; i < len(fields); i += stride {
-		b = append(binary.AppendUvarint(b, uint64(len(fields[i]))), fields[i]...)
+		b = binary.AppendUvarint(b, uint64(len(fields[i])))
+		b = append(b, fields[i]...)
 	}
-	if shape += uint64(len(b)-body) << 1; shape < 0x80 {
+	shape += uint64(len(b)-body) << 1
+	if shape < uvarintMore {
 		b[body-1] = byte(shape)
 		return b
 	}
@@ -85,21 +90,24 @@ func appendEntry(b []byte, prev, id ID, fields []string, withNames bool) []byte 
 	return slices.Replace(b, body-1, body, binary.AppendUvarint(long[:0], shape)...)
 }
 
+// uvarintMore is set in every byte of a uvarint but the last.
+const uvarintMore = 0x80
+
 // uvarint decodes the number at s[at:], which this package wrote, and returns
 // where it ends.
 func uvarint(s string, at int) (v uint64, end int) {
 	for shift := uint(0); ; shift += 7 {
 		b := s[at]
 		at++
-		v |= uint64(b&0x7f) << (shift & 63)
-		if b < 0x80 {
+		v |= uint64(b&^uvarintMore) << (shift & 63)
+		if b < uvarintMore {
 			return v, at
 		}
 	}
 }
 
-// A cursor is at a live entry, or nowhere if its node is nil. It stays valid
-// while other entries come and go.
+// A cursor is at a live entry, or nowhere if its node is nil. It is good until
+// the stream changes, other than by [Stream.kill] of this very cursor.
 type cursor struct {
 	node             *node
 	id               ID
@@ -126,7 +134,8 @@ func (c *cursor) advance() bool {
 		c.id = step(c.id, ms, seq)
 		c.start, c.body, c.end = c.end, at, at+int(shape>>1)
 		c.withNames = shape&1 != 0
-		if c.index++; !n.isDead(c.index) {
+		c.index++
+		if !n.isDead(c.index) {
 			return true
 		}
 	}
@@ -154,8 +163,12 @@ type batch struct {
 	expect  int // about how many entries will come; 0 or less if unknown
 }
 
-// slabEntries bounds what a read allocates ahead of the entries it finds.
-const slabEntries = 128
+// What a read allocates ahead of the entries it finds is bounded by slabEntries
+// entries of slabFields names and values.
+const (
+	slabEntries = 128
+	slabFields  = 16
+)
 
 func (b *batch) add(c *cursor, deliveries int64) {
 	ahead := b.expect - len(b.entries)
@@ -167,10 +180,10 @@ func (b *batch) add(c *cursor, deliveries int64) {
 		b.entries = make([]Entry, 0, ahead)
 	}
 	if width := 2 * len(c.node.names); cap(b.slab) < width {
-		b.slab = make([]string, 0, max(width, min(width, 16)*ahead))
+		b.slab = make([]string, 0, max(width, min(width, slabFields)*ahead))
 	}
 	fields := c.appendFields(b.slab)
 	n := len(fields)
 	b.slab = fields[n:]
-	b.entries = append(b.entries, Entry{c.id, fields[:n:n], deliveries})
+	b.entries = append(b.entries, Entry{ID: c.id, Fields: fields[:n:n], Deliveries: deliveries})
 }

@@ -1,6 +1,6 @@
 package streamcore
 
-import "math"
+import "time"
 
 // A Pending is an entry that was delivered and is not acknowledged.
 type Pending struct {
@@ -8,22 +8,85 @@ type Pending struct {
 	Consumer   string
 	Time       int64 // of the last delivery
 	Deliveries int64
+	Released   bool // by XNACK, so that Consumer is "" and Time is 0
 }
 
 // idleFor reports whether d is at least minIdle old. With no minimum that holds
 // even if the clock has gone back.
-func (d delivery) idleFor(minIdle, now int64) bool { return minIdle <= 0 || now-d.time >= minIdle }
+func (d delivery) idleFor(minIdle, now int64) bool {
+	return minIdle <= 0 || d.owner == nobody || now-d.time >= minIdle
+}
+
+// Millis rounds a minimum idle time up, so that a small one does not become none.
+func Millis(d time.Duration) int64 {
+	if d <= 0 {
+		return 0
+	}
+	return (d - 1).Milliseconds() + 1
+}
 
 // NumPending returns how many entries are pending in the group.
 func (g *Group) NumPending() int { return g.pending.len }
 
-// NumPending returns how many entries are pending with the consumer.
-func (c *Consumer) NumPending() int { return c.pending.len }
+// Delivery returns the state of id, if it is pending.
+func (g *Group) Delivery(id ID) (Pending, bool) {
+	d := g.pending.get(id)
+	if d == nil {
+		return Pending{}, false
+	}
+	return g.describe(id, *d), true
+}
 
-// HasPendingAfter reports whether the consumer has a pending ID above id.
-func (c *Consumer) HasPendingAfter(id ID) bool {
-	last, _, _ := c.pending.floor(MaxID)
-	return id.Less(last)
+func (g *Group) describe(id ID, d delivery) Pending {
+	if d.owner == nobody {
+		return Pending{ID: id, Deliveries: d.count, Released: true}
+	}
+	return Pending{ID: id, Consumer: g.slots[d.owner].Name, Time: d.time, Deliveries: d.count}
+}
+
+// Assign makes id pending with owner, taking it from whoever had it.
+func (g *Group) Assign(id ID, owner *Consumer, at, deliveries int64) {
+	d := delivery{time: at, count: deliveries, owner: owner.slot}
+	if r := g.stream.recorder; r != nil {
+		r.assign(g, id, d)
+	}
+	changedHands := g.put(id, d)
+	if changedHands {
+		owner.pending.put(id, struct{}{})
+	}
+}
+
+// put sets the state of id, and if that changes its owner, takes it from the old one.
+func (g *Group) put(id ID, d delivery) (changedHands bool) {
+	g.turns++
+	d.turn = g.turns
+	old, existed := g.pending.put(id, d)
+	switch {
+	case !existed:
+		g.stream.groupWeight += pendingWeight
+	case old.owner == d.owner:
+		return false
+	case old.owner != nobody:
+		g.slots[old.owner].pending.delete(id)
+	}
+	return true
+}
+
+// Ack is XACK for one ID.
+func (g *Group) Ack(id ID) bool {
+	d, ok := g.pending.delete(id)
+	if !ok {
+		return false
+	}
+	if d.owner != nobody {
+		g.slots[d.owner].pending.delete(id)
+	}
+	g.stream.groupWeight -= pendingWeight
+	g.stream.sweep.free(id)
+	if r := g.stream.recorder; r != nil {
+		r.ack(g, id)
+	}
+	return true
 }
 
 // PendingBounds returns the least and greatest pending IDs, or 0-0 twice.
@@ -49,7 +112,7 @@ func (g *Group) Pending(q PendingQuery, now int64) []Pending {
 			return false
 		}
 		if d.idleFor(q.MinIdle, now) {
-			found = append(found, Pending{id, d.owner.Name, d.time, d.count})
+			found = append(found, g.describe(id, d))
 		}
 		return len(found) < limit(q.Count)
 	}
@@ -63,85 +126,4 @@ func (g *Group) Pending(q PendingQuery, now int64) []Pending {
 		}
 	}
 	return found
-}
-
-// A Claim is XCLAIM's options. Time and RetryCount have no useful zero: start
-// from [NewClaim].
-type Claim struct {
-	MinIdle    int64
-	Time       int64 // TIME, or now less IDLE; if negative or in the future, now
-	RetryCount int64 // negative: not given
-	Force      bool
-	JustID     bool
-	LastID     ID
-}
-
-// NewClaim returns the Claim of a command that gives no options.
-func NewClaim(minIdle int64) Claim {
-	return Claim{MinIdle: minIdle, Time: Unknown, RetryCount: Unknown}
-}
-
-// Claim is XCLAIM.
-func (g *Group) Claim(consumer string, ids []ID, o Claim, now int64) []Entry {
-	owner := g.touch(consumer, now)
-	if g.last.Less(o.LastID) {
-		g.last = o.LastID
-	}
-	if o.Time < 0 || o.Time > now {
-		o.Time = now
-	}
-	b := batch{expect: len(ids)}
-	for _, id := range ids {
-		c, ok := g.stream.find(id)
-		if !ok {
-			g.Ack(id)
-			continue
-		}
-		count := int64(1)
-		if d := g.pending.get(id); d != nil && d.idleFor(o.MinIdle, now) {
-			count = d.count
-		} else if d != nil || !o.Force {
-			continue
-		}
-		if o.RetryCount >= 0 {
-			count = o.RetryCount
-		} else if !o.JustID {
-			count = increment(count)
-		}
-		g.assign(id, delivery{owner, o.Time, count})
-		owner.Active = now
-		if o.JustID {
-			b.entries = append(b.entries, Entry{ID: id, Deliveries: count})
-		} else {
-			b.add(&c, count)
-		}
-	}
-	return b.entries
-}
-
-// Claimable is the half of XAUTOCLAIM that changes nothing: it returns the IDs
-// to claim, those whose entries are gone, and the cursor. Count is at least 1.
-func (g *Group) Claimable(start ID, count int, minIdle, now int64) (idle, deleted []ID, next ID) {
-	const effort = 10 // entries examined for each one wanted
-	attempts := min(count, math.MaxInt/effort) * effort
-	for id, d := range g.pending.ascend(start) {
-		if attempts == 0 || len(idle)+len(deleted) == count {
-			return idle, deleted, id
-		}
-		attempts--
-		if _, ok := g.stream.find(id); !ok {
-			deleted = append(deleted, id)
-		} else if d.idleFor(minIdle, now) {
-			idle = append(idle, id)
-		}
-	}
-	return idle, deleted, ID{}
-}
-
-// AutoClaim is XAUTOCLAIM. Count is at least 1.
-func (g *Group) AutoClaim(consumer string, start ID, count int, minIdle int64, justID bool, now int64) (claimed []Entry, deleted []ID, next ID) {
-	idle, deleted, next := g.Claimable(start, count, minIdle, now)
-	o := NewClaim(0)
-	o.JustID = justID
-	return g.Claim(consumer, append(idle, deleted...), o, now), deleted, next
 }

@@ -10,6 +10,36 @@ const (
 	redisNodeSize    = 4096
 )
 
+// The parts of a node that are not its entries' IDs and fields.
+const (
+	nodeOverhead = 13 // once, before the first entry's names
+	flagsCost    = 2  // in each entry
+
+	// An entry ends with the number of its items: its values, its flags and the
+	// two parts of its ID; and if it has names, those and their count.
+	fixedItems = 3
+)
+
+// The costs of an integer, by the bits that it needs.
+const (
+	costUint7 = 2
+	costInt13 = 3
+	costInt16 = 4
+	costInt24 = 5
+	costInt32 = 6
+	costInt64 = 10
+)
+
+// A text costs its length, and an overhead that depends on that.
+const (
+	shortText  = 63
+	mediumText = 125
+
+	shortOverhead  = 2
+	mediumOverhead = 3
+	longOverhead   = 4
+)
+
 // full reports whether an entry with these fields starts a new node after n.
 func (n *node) full(fields []string) bool {
 	size := int(n.redisSize)
@@ -22,41 +52,49 @@ func (n *node) full(fields []string) bool {
 // charge adds the cost of the entry just appended to n.
 func (n *node) charge(id ID, fields []string, withNames bool) {
 	pairs := int64(len(fields) / 2)
-	size := int(n.redisSize) + 2 + intCost(int64(id.Ms-n.first.Ms)) + intCost(int64(id.Seq-n.first.Seq))
+	isFirst := n.count == 1
+
+	size := int(n.redisSize) + flagsCost
+	size += intCost(int64(id.Ms - n.first.Ms))
+	size += intCost(int64(id.Seq - n.first.Seq))
 	for i := 1; i < len(fields); i += 2 {
 		size += textCost(fields[i])
 	}
-	if n.count == 1 {
-		size += 13
+	if isFirst {
+		size += nodeOverhead
 	}
-	if n.count == 1 || withNames {
+	if isFirst || withNames {
 		size += intCost(pairs)
 		for i := 0; i < len(fields); i += 2 {
 			size += textCost(fields[i])
 		}
 	}
+	items := pairs + fixedItems
 	if withNames {
-		size += intCost(2*pairs + 4)
-	} else {
-		size += intCost(pairs + 3)
+		items += pairs + 1
 	}
+	size += intCost(items)
 	n.redisSize = uint16(min(size, redisNodeSize))
 }
 
 func intCost(v int64) int {
-	switch magnitude := v ^ v>>63; {
-	case uint64(v) < 1<<7:
-		return 2
-	case magnitude < 1<<12:
-		return 3
-	case magnitude < 1<<15:
-		return 4
-	case magnitude < 1<<23:
-		return 5
-	case magnitude < 1<<31:
-		return 6
+	magnitude := v
+	if v < 0 {
+		magnitude = ^v // as many bits as v needs, less its sign
 	}
-	return 10
+	switch {
+	case 0 <= v && v < 1<<7:
+		return costUint7
+	case magnitude < 1<<(13-1):
+		return costInt13
+	case magnitude < 1<<(16-1):
+		return costInt16
+	case magnitude < 1<<(24-1):
+		return costInt24
+	case magnitude < 1<<(32-1):
+		return costInt32
+	}
+	return costInt64
 }
 
 // textCost is too low from 4096 bytes up, where the node is full anyway.
@@ -65,12 +103,12 @@ func textCost(s string) int {
 		return intCost(v)
 	}
 	switch {
-	case len(s) <= 63:
-		return len(s) + 2
-	case len(s) <= 125:
-		return len(s) + 3
+	case len(s) <= shortText:
+		return len(s) + shortOverhead
+	case len(s) <= mediumText:
+		return len(s) + mediumOverhead
 	}
-	return len(s) + 4
+	return len(s) + longOverhead
 }
 
 // canonicalInt parses s if it is exactly how an int64 prints. It is on the path

@@ -6,9 +6,19 @@ import (
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
+// The least that each kind of item takes in a snapshot, in bytes.
+const (
+	minPairSize     = 2
+	minEntrySize    = 4
+	minGroupSize    = 5
+	minConsumerSize = 4
+	minPendingSize  = 4
+)
+
 // AppendID appends id for [ReadID] to read.
 func AppendID(b []byte, id ID) []byte {
-	return binary.AppendUvarint(binary.AppendUvarint(b, id.Ms), id.Seq)
+	b = binary.AppendUvarint(b, id.Ms)
+	return binary.AppendUvarint(b, id.Seq)
 }
 
 // ReadID reads what [AppendID] wrote.
@@ -22,6 +32,27 @@ func ReadCount(r *snapshot.Reader, least int64) int64 {
 		return 0
 	}
 	return n
+}
+
+// ReadFields reads a count of pairs, at least 1, and each name and value.
+func ReadFields(r *snapshot.Reader) []string {
+	fields := make([]string, 2*r.Count(minPairSize))
+	if len(fields) == 0 {
+		r.Failf("an entry has no fields")
+	}
+	for i := range fields {
+		fields[i] = r.Text()
+	}
+	return fields
+}
+
+// LoadID is [Stream.SetID] for arguments that came from r, which it fails if
+// they do not fit the stream.
+func (s *Stream) LoadID(r *snapshot.Reader, o SetID) {
+	if err := s.CheckSetID(o); err != nil {
+		r.Failf("last ID %v: %v", o.Last, err)
+	}
+	s.SetID(o)
 }
 
 // readStep reads what appendStep wrote, which must be above prev.
@@ -84,12 +115,8 @@ func (g *Group) appendTo(b []byte) []byte {
 func ReadBody(r *snapshot.Reader) *Stream {
 	s := new(Stream)
 	s.readEntries(r)
-	o := SetID{Last: ReadID(r), MaxDeleted: ReadID(r), EntriesAdded: ReadCount(r, 0)}
-	if err := s.CheckSetID(o); err != nil {
-		r.Failf("last ID %v: %v", o.Last, err)
-	}
-	s.SetID(o)
-	for n := r.Count(5); n > 0 && r.OK(); n-- {
+	s.LoadID(r, SetID{Last: ReadID(r), MaxDeleted: ReadID(r), EntriesAdded: ReadCount(r, 0)})
+	for n := r.Count(minGroupSize); n > 0 && r.OK(); n-- {
 		name := r.Text()
 		if len(s.groups) > 0 && name <= s.groups[len(s.groups)-1].name {
 			r.Failf("group %.100q is out of order", name)
@@ -104,9 +131,9 @@ func ReadBody(r *snapshot.Reader) *Stream {
 
 func (s *Stream) readEntries(r *snapshot.Reader) {
 	var fields []string
-	for n := r.Count(4); n > 0; n-- {
+	for n := r.Count(minEntrySize); n > 0; n-- {
 		id := readStep(r, s.last)
-		if pairs := r.Count(2); pairs > 0 {
+		if pairs := r.Count(minPairSize); pairs > 0 {
 			fields = make([]string, 2*pairs)
 			for i := range pairs {
 				fields[2*i] = r.Text()
@@ -132,22 +159,26 @@ func (s *Stream) readEntries(r *snapshot.Reader) {
 }
 
 func (g *Group) readConsumers(r *snapshot.Reader) {
-	for n := r.Count(4); n > 0 && r.OK(); n-- {
+	for n := r.Count(minConsumerSize); n > 0 && r.OK(); n-- {
 		name := r.Text()
 		if g.consumers[name] != nil {
 			r.Failf("consumer %.100q is repeated", name)
 		}
-		d := delivery{owner: g.touch(name, r.Varint())}
-		d.owner.Active = r.Varint()
-		var id ID
-		for n := r.Count(4); n > 0 && r.OK(); n-- {
-			id = readStep(r, id)
-			d.time += r.Varint()
-			d.count = ReadCount(r, 0)
-			if g.pending.get(id) != nil {
-				r.Failf("entry %v is pending twice", id)
-			}
-			g.assign(id, d)
+		c := g.Touch(name, r.Varint())
+		c.Active = r.Varint()
+		g.readPending(r, c)
+	}
+}
+
+func (g *Group) readPending(r *snapshot.Reader, c *Consumer) {
+	var id ID
+	var time int64
+	for n := r.Count(minPendingSize); n > 0 && r.OK(); n-- {
+		id = readStep(r, id)
+		time += r.Varint()
+		if g.pending.get(id) != nil {
+			r.Failf("entry %v is pending twice", id)
 		}
+		g.Assign(id, c, time, ReadCount(r, 0))
 	}
 }

@@ -2,16 +2,25 @@
 // stream and the fake to share.
 //
 // It has no lock and no clock: callers serialize writes, and pass the time in
-// Unix milliseconds. Reads write nothing, so they may run together. Callers
-// also check arguments; only what depends on the stream's state is checked here.
+// Unix milliseconds. Reads write nothing, so they may run together; cloning
+// counts as a write. Callers also check arguments; only what depends on the
+// stream's state is checked here.
 //
 // Entries are packed into nodes, which a tree orders by ID. Each group keeps
 // its pending entries in another tree, and each consumer the IDs of its share.
+// A clone shares all of these, and each side copies what it comes to change.
+//
+//	Stream ── nodes: ID → node of up to 100 entries
+//	   └─ Group ── pending: ID → owner, time, count
+//	        └─ Consumer ── pending: ID
+//
+// Redis's commands decide what to do by Redis's rules, and then do it through a
+// few plain edits. A [Recorder] writes those edits down, and [Stream.Apply]
+// repeats them without consulting any rule.
 package streamcore
 
 import (
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -25,16 +34,17 @@ type Stream struct {
 	length    int
 	liveBytes int
 
-	// husk is a node that a trim emptied one entry at a time, having stopped
+	// emptied is a node that a trim emptied one entry at a time, having stopped
 	// short of its deleted last entry. Redis keeps such a node, and may add to
 	// it, which moves the places where "~" cuts. It is not in nodes.
-	husk *node
+	emptied *node
 
 	last, maxDeleted ID
 	added            int64
 	groups           []*Group // by name
 	groupWeight      int64    // their share of Weight
 	sweep            sweep
+	recorder         *Recorder // or nil
 }
 
 // An Entry is what a read returns.
@@ -49,7 +59,7 @@ func (s *Stream) Len() int { return s.length }
 
 // Nodes is XINFO STREAM's radix-tree-keys.
 func (s *Stream) Nodes() int {
-	if s.husk != nil {
+	if s.emptied != nil {
 		return s.nodes.len + 1
 	}
 	return s.nodes.len
@@ -83,8 +93,11 @@ func (s *Stream) AppendAsRedis(id ID, fields []string) {
 
 // append reports whether the entry needed names of its own.
 func (s *Stream) append(id ID, fields []string) (withNames bool) {
+	if s.recorder != nil {
+		s.recorder.add(id, fields)
+	}
 	s.makeRoom(id, fields)
-	n := s.tail
+	n := s.own(s.tail)
 	if s.open == nil {
 		s.open = new(strings.Builder)
 		s.open.WriteString(n.data)
@@ -102,7 +115,8 @@ func (s *Stream) append(id ID, fields []string) (withNames bool) {
 
 	s.liveBytes += len(entry)
 	s.last, s.added = id, increment(s.added)
-	if s.length++; s.length == 1 {
+	s.length++
+	if s.length == 1 {
 		s.head = n.begin()
 	}
 	return withNames
@@ -110,31 +124,37 @@ func (s *Stream) append(id ID, fields []string) (withNames bool) {
 
 // makeRoom leaves as the tail the node in which Redis would put an entry.
 func (s *Stream) makeRoom(id ID, fields []string) {
-	if s.husk != nil && id.Less(s.husk.first) {
-		s.husk = nil // XSETID went back past it, and nodes are found by their first ID
+	if s.emptied != nil && id.Less(s.emptied.first) {
+		s.emptied = nil // XSETID went back past it, and nodes are found by their first ID
 	}
 	last := s.tail
-	if s.husk != nil && (last == nil || last.first.Less(s.husk.first)) {
-		last = s.husk
+	if s.emptied != nil && (last == nil || last.first.Less(s.emptied.first)) {
+		last = s.emptied
 	}
 	switch {
 	case last == nil || last.full(fields):
 		s.startNode(id, fields)
-	case last == s.husk:
+	case last == s.emptied:
 		s.nodes.put(last.first, last)
-		s.tail, s.open, s.husk = last, nil, nil
+		s.tail, s.open, s.emptied = last, nil, nil
 		s.liveBytes += last.liveBytes
 	}
 }
 
+// startNode makes a new tail, for an entry with this ID and these fields.
 func (s *Stream) startNode(id ID, fields []string) {
-	n, open := &node{first: id, last: id}, new(strings.Builder)
+	const (
+		roomToSpare = 32 // a node starts with 1/32 more room than the last one took,
+		tooMuchRoom = 6  // and is copied if it ends with over 1/6 unused
+	)
+	n := &node{first: id, last: id, epoch: s.nodes.epoch}
+	open := new(strings.Builder)
 	if prev := s.tail; prev != nil {
 		// The previous node is the best guess at this one's size. Where the
 		// guess was poor, give the spare room back.
-		open.Grow(min(len(prev.data)+len(prev.data)/32, redisNodeSize))
-		if s.open != nil && s.open.Cap()-len(prev.data) > len(prev.data)/6 {
-			prev.data = strings.Clone(prev.data)
+		open.Grow(min(len(prev.data)+len(prev.data)/roomToSpare, redisNodeSize))
+		if s.open != nil && s.open.Cap()-len(prev.data) > len(prev.data)/tooMuchRoom {
+			s.own(prev).data = strings.Clone(prev.data)
 		}
 		n.names = prev.names
 	}
@@ -151,109 +171,6 @@ func (s *Stream) startNode(id ID, fields []string) {
 
 // increment stops at the limit, which XSETID and XCLAIM can jump to.
 func increment(n int64) int64 { return min(n, math.MaxInt64-1) + 1 }
-
-// nodeAfter returns a cursor at the start of the node that follows n.
-func (s *Stream) nodeAfter(n *node) cursor {
-	if id, ok := n.first.Next(); ok {
-		if _, next, ok := s.nodes.ceil(id); ok {
-			return next.begin()
-		}
-	}
-	return cursor{}
-}
-
-func (s *Stream) advance(c *cursor) {
-	if !c.advance() {
-		*c = s.nodeAfter(c.node)
-	}
-}
-
-// seek returns a cursor at the first entry whose ID is at least id.
-func (s *Stream) seek(id ID) cursor {
-	if s.length == 0 || s.tail.last.Less(id) {
-		return cursor{}
-	}
-	if !s.head.id.Less(id) {
-		return s.head
-	}
-	_, n, _ := s.nodes.floor(id)
-	if n.last.Less(id) {
-		return s.nodeAfter(n)
-	}
-	c := s.head
-	if n != c.node {
-		c = n.begin()
-	}
-	for c.node != nil && c.id.Less(id) {
-		s.advance(&c)
-	}
-	return c
-}
-
-// find returns a cursor at the entry id, if there is one.
-func (s *Stream) find(id ID) (cursor, bool) {
-	c := s.seek(id)
-	return c, c.node != nil && c.id == id
-}
-
-// HasAfter reports whether any entry's ID is above id.
-func (s *Stream) HasAfter(id ID) bool {
-	next, ok := id.Next()
-	return ok && s.seek(next).node != nil
-}
-
-// limit turns a count of zero or less into no limit.
-func limit(count int) int {
-	if count <= 0 {
-		return math.MaxInt
-	}
-	return count
-}
-
-// Range is XRANGE, with both ends included. A count of 0 is no limit.
-func (s *Stream) Range(start, end ID, count int) []Entry {
-	b := batch{expect: min(count, s.length)}
-	for c := s.seek(start); c.node != nil && !end.Less(c.id); s.advance(&c) {
-		if b.add(&c, 0); len(b.entries) == count {
-			break
-		}
-	}
-	return b.entries
-}
-
-// Read is XREAD. A count of 0 is no limit.
-func (s *Stream) Read(after ID, count int) []Entry {
-	if start, ok := after.Next(); ok {
-		return s.Range(start, MaxID, count)
-	}
-	return nil
-}
-
-// RevRange is XREVRANGE, with both ends included. A count of 0 is no limit.
-func (s *Stream) RevRange(end, start ID, count int) []Entry {
-	b := batch{expect: min(count, s.length)}
-	var buf [redisNodeEntries]cursor
-	for at, more := end, true; more && !at.Less(start); {
-		_, n, ok := s.nodes.floor(at)
-		if !ok {
-			break
-		}
-		// A node decodes only forwards.
-		found := buf[:0]
-		for c, ok := n.begin(), true; ok && !end.Less(c.id); ok = c.advance() {
-			if !c.id.Less(start) {
-				found = append(found, c)
-			}
-		}
-		for _, c := range slices.Backward(found) {
-			if b.add(&c, 0); len(b.entries) == count {
-				return b.entries
-			}
-		}
-		at, more = n.first.Prev()
-	}
-	return b.entries
-}
 
 // A SetID is XSETID's arguments.
 type SetID struct {
@@ -289,23 +206,9 @@ func (s *Stream) SetID(o SetID) {
 	if o.MaxDeleted != (ID{}) {
 		s.maxDeleted = o.MaxDeleted
 	}
-}
-
-// Clone is COPY. The two streams share only bytes that never change.
-func (s *Stream) Clone() *Stream {
-	c := &Stream{length: s.length, liveBytes: s.liveBytes, last: s.last, maxDeleted: s.maxDeleted, added: s.added}
-	for id, n := range s.nodes.ascend(ID{}) {
-		c.tail = new(*n)
-		c.nodes.put(id, c.tail)
+	if s.recorder != nil {
+		s.recorder.setID(s)
 	}
-	if s.husk != nil {
-		c.husk = new(*s.husk)
-	}
-	c.findHead()
-	for _, g := range s.groups {
-		c.groups = append(c.groups, g.clone(c))
-	}
-	return c
 }
 
 func (s *Stream) findHead() {
@@ -318,7 +221,11 @@ func (s *Stream) findHead() {
 // Weight is roughly the size of the stream's snapshot. It takes constant time.
 func (s *Stream) Weight() int64 { return int64(s.liveBytes) + s.groupWeight }
 
-const pendingWeight = 10
+// What a pending entry, and a group or consumer less its name, take in a snapshot.
+const (
+	pendingWeight = 10
+	memberWeight  = 16
+)
 
 // nameWeight is the weight of a group or a consumer with nothing in it.
-func nameWeight(name string) int64 { return 16 + int64(len(name)) }
+func nameWeight(name string) int64 { return memberWeight + int64(len(name)) }

@@ -1,19 +1,26 @@
 package streamcore
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // A tree is a B+ tree keyed by ID. It is shaped for a queue: keys that arrive
 // in order fill their pages, and the first key of a page leaves without moving
 // the rest. A group read and its acknowledgement make four tree updates an
 // entry, too many to compare keys through a function as a general tree does.
 //
+// Clones share their pages. A tree changes a page in place only if the two
+// have the same epoch, and otherwise copies it first. Cloning moves both trees
+// on to a new epoch, so every page that existed until then is left alone:
+//
+//	tree, epoch 1      clone, epoch 1
+//	  root (1)           root (0)       A put under b has copied
+//	  /      \           /      \       the root and b. Both trees
+//	b' (1)    `- a (0) -'       b (0)   still use a.
+//
 // The zero tree is empty. A tree must not change while it is ranged over.
 type tree[V any] struct {
-	root page[V]
-	len  int
+	root  page[V]
+	len   int
+	epoch uint64
 }
 
 const fanout = 64
@@ -22,9 +29,10 @@ const fanout = 64
 // keys[i] is at most every key under kids[i], and above every key under the
 // kids before it; keys[0] means nothing. Only the root can be empty.
 type page[V any] struct {
-	keys []ID
-	vals []V
-	kids []*page[V]
+	keys  []ID
+	vals  []V
+	kids  []*page[V]
+	epoch uint64
 }
 
 func (p *page[V]) leaf() bool { return p.kids == nil }
@@ -61,7 +69,8 @@ func (p *page[V]) find(id ID) (int, bool) {
 	return i, false
 }
 
-// get returns id's value, valid until the tree changes, or nil.
+// get returns id's value, or nil. The value must not be changed, and is valid
+// until the tree is.
 func (t *tree[V]) get(id ID) *V {
 	p := &t.root
 	for !p.leaf() {
@@ -75,10 +84,11 @@ func (t *tree[V]) get(id ID) *V {
 
 // put sets id's value, and returns the one it had.
 func (t *tree[V]) put(id ID, v V) (old V, existed bool) {
+	t.ownRoot()
 	old, existed, right := t.root.put(id, v, true)
 	if right != nil {
 		left := t.root
-		t.root = page[V]{keys: []ID{{}, right.keys[0]}, kids: []*page[V]{&left, right}}
+		t.root = page[V]{keys: []ID{{}, right.keys[0]}, kids: []*page[V]{&left, right}, epoch: t.epoch}
 	}
 	if !existed {
 		t.len++
@@ -91,7 +101,8 @@ func (t *tree[V]) put(id ID, v V) (old V, existed bool) {
 func (p *page[V]) put(id ID, v V, rightmost bool) (old V, existed bool, right *page[V]) {
 	var i int
 	if p.leaf() {
-		if i, existed = p.find(id); existed {
+		i, existed = p.find(id)
+		if existed {
 			old, p.vals[i] = p.vals[i], v
 			return old, true, nil
 		}
@@ -100,7 +111,7 @@ func (p *page[V]) put(id ID, v V, rightmost bool) (old V, existed bool, right *p
 		return old, false, right
 	}
 	i = p.route(id)
-	old, existed, kid := p.kids[i].put(id, v, rightmost && i == len(p.kids)-1)
+	old, existed, kid := p.ownKid(i).put(id, v, rightmost && i == len(p.kids)-1)
 	if kid == nil {
 		return old, existed, nil
 	}
@@ -118,7 +129,7 @@ func (p *page[V]) makeRoom(i int, rightmost bool) (into *page[V], at int, right 
 	if rightmost && i == fanout {
 		keep = fanout
 	}
-	right = new(page[V])
+	right = &page[V]{epoch: p.epoch}
 	p.keys, right.keys = split(p.keys, keep)
 	if p.leaf() {
 		p.vals, right.vals = split(p.vals, keep)
@@ -133,7 +144,9 @@ func (p *page[V]) makeRoom(i int, rightmost bool) (into *page[V], at int, right 
 
 // delete removes id, and returns the value it had.
 func (t *tree[V]) delete(id ID) (old V, existed bool) {
-	if old, existed = t.root.delete(id); existed {
+	t.ownRoot()
+	old, existed = t.root.delete(id)
+	if existed {
 		t.len--
 		for len(t.root.kids) == 1 {
 			t.root = *t.root.kids[0]
@@ -152,7 +165,7 @@ func (p *page[V]) delete(id ID) (old V, existed bool) {
 		return old, ok
 	}
 	i := p.route(id)
-	kid := p.kids[i]
+	kid := p.ownKid(i)
 	old, existed = kid.delete(id)
 	switch n := len(kid.keys); {
 	case n == 0:
@@ -161,7 +174,7 @@ func (p *page[V]) delete(id ID) (old V, existed bool) {
 		if !kid.leaf() {
 			kid.keys[0] = p.keys[i]
 		}
-		left := p.kids[i-1]
+		left := p.ownKid(i - 1)
 		left.keys = append(left.keys, kid.keys...)
 		left.vals = append(left.vals, kid.vals...)
 		left.kids = append(left.kids, kid.kids...)
@@ -216,26 +229,4 @@ func (p *page[V]) floor(id ID) (key ID, v V, ok bool) {
 		key, v, ok = p.kids[i].floor(id)
 	}
 	return key, v, ok
-}
-
-func insert[T any](s []T, i int, v T) []T {
-	if i == len(s) {
-		return append(s, v)
-	}
-	return slices.Insert(s, i, v)
-}
-
-func remove[T any](s []T, i int) []T {
-	if i == 0 && len(s) > 1 {
-		var zero T
-		s[0] = zero
-		return s[1:]
-	}
-	return slices.Delete(s, i, i+1)
-}
-
-func split[T any](s []T, keep int) (left, right []T) {
-	right = append(make([]T, 0, fanout), s[keep:]...)
-	clear(s[keep:])
-	return s[:keep], right
 }
