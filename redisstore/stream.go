@@ -1,0 +1,111 @@
+package redisstore
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/footfall/footfall/internal/streamcore"
+	"github.com/footfall/footfall/stream"
+)
+
+// A Stream is a stream key, with the answers of a [stream.Stream]. Get one from
+// [DB.Stream]. The key need not exist.
+type Stream struct {
+	db  *DB
+	key string
+}
+
+// Stream returns the stream at key.
+func (db *DB) Stream(key string) *Stream { return &Stream{db, key} }
+
+// Add appends an entry with an automatic ID. Fields are names and values,
+// alternating. It is XADD, sent at most once: if the reply is lost, Add returns
+// an error, and the entry is there once or not at all.
+func (s *Stream) Add(ctx context.Context, fields ...string) (stream.ID, error) {
+	if err := streamcore.CheckFields(fields); err != nil {
+		return stream.ID{}, wrap(err)
+	}
+	var added *redis.StringCmd
+	err := s.transact(ctx, func(p redis.Pipeliner) {
+		added = p.XAdd(ctx, &redis.XAddArgs{Stream: s.key, Values: fields})
+	})
+	if err != nil {
+		return stream.ID{}, wrap(err)
+	}
+	id, err := stream.ParseID(added.Val())
+	return id, wrap(err)
+}
+
+// Len returns the number of entries. It is XLEN.
+func (s *Stream) Len(ctx context.Context) (int, error) {
+	var n *redis.IntCmd
+	if err := s.send(ctx, func(p redis.Pipeliner) { n = p.XLen(ctx, s.key) }); err != nil {
+		return 0, wrap(err)
+	}
+	return int(n.Val()), nil
+}
+
+// Range returns up to count entries from start to end, both included. A count
+// of zero or less is no limit. It is XRANGE.
+func (s *Stream) Range(ctx context.Context, start, end stream.ID, count int) ([]stream.Entry, error) {
+	var cmd *redis.Cmd
+	err := s.send(ctx, func(p redis.Pipeliner) {
+		args := []any{"xrange", s.key, start.String(), end.String()}
+		if count > 0 {
+			args = append(args, "count", count)
+		}
+		cmd = p.Do(ctx, args...)
+	})
+	if err != nil {
+		return nil, wrap(err)
+	}
+	r := replyOf(cmd)
+	entries := entriesIn(r)
+	if err := r.err(); err != nil {
+		return nil, wrap(err)
+	}
+	return entries, nil
+}
+
+var errNilStream = errors.New("a Stream must come from a DB that New made")
+
+func (s *Stream) send(ctx context.Context, b batch) error {
+	if s == nil || s.db == nil || s.db.client == nil {
+		return errNilStream
+	}
+	return s.db.send(ctx, b)
+}
+
+func (s *Stream) transact(ctx context.Context, b batch) error {
+	if s == nil || s.db == nil || s.db.client == nil {
+		return errNilStream
+	}
+	return s.db.transact(ctx, b)
+}
+
+// entryIn reads an entry from a raw reply. go-redis's typed ones lose the order
+// of the fields. Those of a deleted entry are nil.
+func entryIn(r reply) stream.Entry {
+	e := stream.Entry{ID: r.at(0).id()}
+	if fields := r.at(1); fields.value != nil {
+		e.Fields = fields.texts()
+	}
+	return e
+}
+
+func entriesIn(r reply) []stream.Entry {
+	var entries []stream.Entry
+	for _, item := range r.list() {
+		entries = append(entries, entryIn(item))
+	}
+	return entries
+}
+
+// refusedWith reports whether err is a reply of the server's that starts with prefix.
+func refusedWith(err error, prefix string) bool {
+	refusal, ok := errors.AsType[redis.Error](err)
+	return ok && strings.HasPrefix(refusal.Error(), prefix)
+}

@@ -1,0 +1,216 @@
+package redisstore
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/footfall/footfall/internal/testkit/contract"
+	"github.com/footfall/footfall/internal/testkit/realredis"
+	"github.com/footfall/footfall/internal/testkit/redisproc"
+	"github.com/footfall/footfall/stream"
+)
+
+func TestStreamOnFake(t *testing.T)   { t.Parallel(); streamSuite(t, fake(t)) }
+func TestStreamOnRedis(t *testing.T)  { t.Parallel(); streamSuite(t, server(t, redisproc.Redis, 3)) }
+func TestStreamOnValkey(t *testing.T) { t.Parallel(); streamSuite(t, server(t, redisproc.Valkey, 2)) }
+
+func TestStreamOnCluster(t *testing.T) {
+	t.Parallel()
+	c := realredis.StartCluster(t, redisproc.Redis)
+	streamSuite(t, clusterAt(c.Addrs()))
+	t.Run("failover", func(t *testing.T) { checkConsumeFailover(t, c) })
+}
+
+func freshStream(client redis.UniversalClient) *Stream {
+	return must(New(client, Config{})).Stream(unique())
+}
+
+func streamSuite(t *testing.T, b backend) {
+	client := b.client(t)
+	contract.Stream(t, func(t *testing.T) contract.StreamCalls {
+		if strings.HasSuffix(t.Name(), "idle_consumers") && refusedWith(client.Eval(t.Context(), "return 1", nil).Err(), "ERR redistest lacks") {
+			t.Skip("removing a consumer takes a script")
+		}
+		return freshStream(client)
+	})
+	t.Run("lost replies", func(t *testing.T) { checkStreamLostReplies(t, b) })
+	t.Run("what stops a consumer", func(t *testing.T) { checkConsumeStops(t, b) })
+	t.Run("long trim", func(t *testing.T) { checkLongAckedTrim(t, client) })
+	t.Run("wrong type", func(t *testing.T) {
+		s := freshStream(client)
+		must(client.Set(t.Context(), s.key, "text", 0).Result())
+		wantErr(t, ErrWrongType, streamCalls(t.Context(), s)...)
+	})
+}
+
+func streamCalls(ctx context.Context, s *Stream) []error {
+	return []error{
+		errOf(s.Add(ctx, "k", "v")), errOf(s.Len(ctx)), errOf(s.Range(ctx, stream.ID{}, stream.MaxID(), 0)),
+		errOf(s.Trim(ctx, stream.MaxLen(0), stream.KeepRef)), errOf(s.Info(ctx)), s.Consume(ctx, "g", handling(func(stream.Delivery) {})),
+	}
+}
+
+func TestZeroStream(t *testing.T) {
+	for _, s := range []*Stream{nil, {}, (*DB)(nil).Stream("k"), new(DB).Stream("k")} {
+		if i := slices.Index(streamCalls(t.Context(), s), nil); i >= 0 {
+			t.Errorf("call %d on %v succeeded", i, s)
+		}
+	}
+}
+
+// handling returns a consumer that gives each entry to f, and is quick to claim.
+func handling(f func(stream.Delivery)) stream.Consumer {
+	return stream.Consumer{Name: "c", ClaimAfter: 50 * time.Millisecond, Handle: func(_ context.Context, d stream.Delivery) error {
+		f(d)
+		return nil
+	}}
+}
+
+// losing returns a client that loses the replies to the first few requests that hold word.
+func losing(t *testing.T, b backend, word string, times int64) redis.UniversalClient {
+	var seen atomic.Int64
+	return b.clientWith(t, onWrite(func(request []byte) bool {
+		return !bytes.Contains(request, []byte(word+"\r\n")) || seen.Add(1) > times
+	}, nil))
+}
+
+func checkStreamLostReplies(t *testing.T, b backend) {
+	s := freshStream(losing(t, b, "xadd", 1))
+	_, err := s.Add(t.Context(), "k", "v")
+	if n := must(s.Len(t.Context())); err == nil || n != 1 {
+		t.Errorf("an add whose reply was lost gave error %v, and %d entries", err, n)
+	}
+
+	const moreThanTheClientRetries = 6
+	for _, word := range []string{"xreadgroup", "xack", "xpending"} {
+		s := freshStream(losing(t, b, word, moreThanTheClientRetries))
+		left := map[stream.ID]bool{}
+		for range 10 {
+			left[must(s.Add(t.Context(), "k", "v"))] = true
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		wantErr(t, context.Canceled, s.Consume(ctx, "g", handling(func(d stream.Delivery) {
+			delete(left, d.ID)
+			if len(left) == 0 {
+				cancel()
+			}
+		})))
+		cancel()
+	}
+}
+
+func checkConsumeStops(t *testing.T, b backend) {
+	for want, stop := range map[error]func(redis.UniversalClient, *Stream){
+		stream.ErrClosed: func(client redis.UniversalClient, _ *Stream) { _ = client.Close() },
+		stream.ErrNoGroup: func(_ redis.UniversalClient, s *Stream) {
+			wantErr(t, nil, s.send(t.Context(), func(p redis.Pipeliner) { subcommand(t.Context(), p, "xgroup", "destroy", s.key, "g") }))
+		},
+	} {
+		client := b.client(t)
+		s := freshStream(client)
+		must(s.Add(t.Context(), "k", "v"))
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		wantErr(t, want, s.Consume(ctx, "g", handling(func(stream.Delivery) { stop(client, s) })))
+		cancel()
+	}
+}
+
+// checkLongAckedTrim takes several pages, on a server that lacks the policy.
+func checkLongAckedTrim(t *testing.T, client redis.UniversalClient) {
+	const total, read = 2*batchItems + 500, 2*batchItems + 100
+	ctx, s := t.Context(), freshStream(client)
+	wantErr(t, nil, s.send(ctx, func(p redis.Pipeliner) {
+		for i := range total {
+			p.XAdd(ctx, &redis.XAddArgs{Stream: s.key, ID: fmt.Sprint(i + 1), Values: []string{"k", "v"}})
+		}
+		subcommand(ctx, p, "xgroup", "create", s.key, "g", read)
+	}))
+	if removed := must(s.Trim(ctx, stream.MaxLen(10), stream.Acked)); removed != read {
+		t.Errorf("removed %d entries, want the %d that were read", removed, read)
+	}
+	removed, err := s.Trim(ctx, stream.MaxLen(0), stream.DelRef)
+	if !errors.Is(err, errors.ErrUnsupported) && (err != nil || removed != total-read) {
+		t.Errorf("DelRef removed %d entries, with error %v", removed, err)
+	}
+}
+
+// A server that restarts with nothing saved has lost the group.
+func TestConsumeCreatesAGroupThatAFaultLost(t *testing.T) {
+	t.Parallel()
+	b := fake(t)
+	admin := freshStream(b.client(t))
+	var down atomic.Bool
+	var refusals atomic.Int64
+	client := b.clientWith(t, onWrite(func([]byte) bool { return !down.Load() || refusals.Add(1) < 0 }, nil))
+	must(admin.Add(t.Context(), "n", "before"))
+
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	wantErr(t, context.Canceled, must(New(client, Config{})).Stream(admin.key).Consume(ctx, "g", handling(func(d stream.Delivery) {
+		if d.Fields.Get("n") == "after" {
+			cancel()
+			return
+		}
+		down.Store(true)
+		wg.Go(func() {
+			eventually(t, "the client has given up retrying", func() bool { return refusals.Load() > 10 })
+			must(admin.db.client.Del(ctx, admin.key).Result())
+			must(admin.Add(ctx, "n", "after"))
+			down.Store(false)
+		})
+	})))
+}
+
+// checkConsumeFailover kills the stream's master under a running consumer.
+func checkConsumeFailover(t *testing.T, c *redisproc.Cluster) {
+	client := redis.NewClusterClient(&redis.ClusterOptions{Addrs: c.Addrs(), ReadTimeout: 2 * time.Second})
+	defer client.Close()
+	s := must(New(client, Config{})).Stream("{b}" + unique()) // on the first master
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var handled sync.Map
+	stopped := make(chan error)
+	go func() {
+		stopped <- s.Consume(ctx, "g", handling(func(d stream.Delivery) { handled.Store(d.ID, true) }))
+	}()
+
+	var attempts int
+	addAndAwait := func() {
+		var id stream.ID
+		eventually(t, "an add succeeds", func() bool {
+			attempts++
+			var err error
+			id, err = s.Add(ctx, "attempt", fmt.Sprint(attempts))
+			return err == nil
+		})
+		eventually(t, "it is handled", func() bool { _, ok := handled.Load(id); return ok })
+	}
+	addAndAwait()
+	c.Masters[0].Stop()
+	for _, node := range slices.Concat(c.Masters[1:], c.Replicas) {
+		must(nodeOf(t, node).ConfigSet(ctx, "cluster-node-timeout", "1000").Result())
+	}
+	addAndAwait()
+	cancel()
+	wantErr(t, context.Canceled, <-stopped)
+
+	added := map[string]bool{}
+	for _, e := range must(s.Range(t.Context(), stream.ID{}, stream.MaxID(), 0)) {
+		if added[e.Fields.Get("attempt")] {
+			t.Errorf("%v was added twice", e.Fields)
+		}
+		added[e.Fields.Get("attempt")] = true
+	}
+}
