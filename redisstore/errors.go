@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 )
 
 // Errors to match with [errors.Is]. Bad input gets the error that it would in
 // memory, and a fault wraps the client's error.
 var (
-	ErrConfig    = expiry.ErrConfig
+	ErrConfig    = buckets.ErrConfig
 	ErrWrongType = errors.New("wrong type") // a key holds another kind of value
 )
 

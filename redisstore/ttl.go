@@ -6,7 +6,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 )
 
 // A ttl is a time to live in milliseconds. A time.Duration would overflow at
@@ -23,7 +23,7 @@ func ttlOf(expires, now time.Time) ttl {
 	if now.IsZero() {
 		now = time.Now()
 	}
-	return ttl(max(int64(expiry.DeadlineOf(expires))-now.UnixMilli(), 1))
+	return ttl(max(int64(buckets.DeadlineOf(expires))-now.UnixMilli(), 1))
 }
 
 // create queues a SET of key that does nothing if the key exists.

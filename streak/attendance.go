@@ -8,7 +8,7 @@ import (
 
 	"github.com/footfall/footfall/bitmap"
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 )
 
 // AttendanceConfig configures an [Attendance]. The zero AttendanceConfig keeps
@@ -23,13 +23,13 @@ type AttendanceConfig struct {
 // each day. A day is a bitmap, with the user's ID as the offset. Make one with
 // [NewAttendance]. It is safe for concurrent use.
 type Attendance struct {
-	keep  expiry.Policy
+	keep  buckets.Policy
 	store AttendanceStore
 }
 
 // NewAttendance returns an Attendance, or [ErrConfig].
 func NewAttendance(c AttendanceConfig) (*Attendance, error) {
-	keep, err := expiry.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
+	keep, err := buckets.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
 	if err != nil {
 		return nil, wrap(err)
 	}
@@ -114,7 +114,7 @@ func ask[T any](ctx context.Context, a *Attendance, method func(context.Context,
 		var zero T
 		return zero, wrap(err)
 	}
-	result, err := expiry.Guard(a.keep, r.From, func(now time.Time) (T, error) {
+	result, err := buckets.Guard(a.keep, r.From, func(now time.Time) (T, error) {
 		r.Now = now
 		return method(ctx, r)
 	})

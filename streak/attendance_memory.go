@@ -10,8 +10,7 @@ import (
 
 	"github.com/footfall/footfall/bitmap"
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/daily"
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 )
 
 // A MemoryAttendanceStore is an [AttendanceStore] in memory. The zero value is
@@ -19,8 +18,8 @@ import (
 // scope.
 type MemoryAttendanceStore struct {
 	mu    sync.RWMutex
-	days  daily.Table[bitmap.Bitmap]
-	alarm expiry.Alarm
+	days  buckets.Table[bitmap.Bitmap]
+	alarm buckets.Alarm
 }
 
 // Mark implements [AttendanceStore].
@@ -29,7 +28,7 @@ func (s *MemoryAttendanceStore) Mark(ctx context.Context, r MarkRequest) (was bo
 		return false, err
 	}
 	s.sweep(r.Now)
-	expires := expiry.DeadlineOf(r.Expires)
+	expires := buckets.DeadlineOf(r.Expires)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.alarm.Set(expires)

@@ -4,15 +4,15 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
 // Errors for bad input. Match them with [errors.Is]. A bad date or range gets
 // civil.ErrDate or civil.ErrRange.
 var (
-	ErrConfig  = expiry.ErrConfig
-	ErrExpired = expiry.ErrExpired
+	ErrConfig  = buckets.ErrConfig
+	ErrExpired = buckets.ErrExpired
 	ErrUser    = errors.New("invalid user ID")
 )
 

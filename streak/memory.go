@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 )
 
 // A MemoryStore is a [Store] in memory. The zero MemoryStore is empty and ready
@@ -19,14 +19,14 @@ import (
 type MemoryStore struct {
 	mu    sync.RWMutex
 	years map[int]*year
-	alarm expiry.Alarm
+	alarm buckets.Alarm
 }
 
 // A year keeps each user's twelve months together, so that their name and map
 // slot are paid for once a year rather than once a month.
 type year struct {
 	users   map[string]*userYear
-	expires map[time.Month]expiry.Deadline // of each month in use: the latest that any write asked for
+	expires map[time.Month]buckets.Deadline // of each month in use: the latest that any write asked for
 }
 
 type userYear [12]Month
@@ -46,7 +46,7 @@ func (s *MemoryStore) Set(ctx context.Context, r SetRequest) (was bool, err erro
 		}
 		months = s.addUser(r.User, r.Date.Year)
 	}
-	y, expires := s.years[r.Date.Year], expiry.DeadlineOf(r.Expires)
+	y, expires := s.years[r.Date.Year], buckets.DeadlineOf(r.Expires)
 	if old, ok := y.expires[r.Date.Month]; !ok || old < expires {
 		y.expires[r.Date.Month] = expires
 		s.alarm.Set(expires)
@@ -72,7 +72,7 @@ func (s *MemoryStore) addUser(name string, number int) *userYear {
 		s.years = map[int]*year{}
 	}
 	if s.years[number] == nil {
-		s.years[number] = &year{map[string]*userYear{}, map[time.Month]expiry.Deadline{}}
+		s.years[number] = &year{map[string]*userYear{}, map[time.Month]buckets.Deadline{}}
 	}
 	months := new(userYear)
 	s.years[number].users[strings.Clone(name)] = months

@@ -8,8 +8,7 @@ import (
 
 	"github.com/footfall/footfall/bitmap"
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/daily"
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
@@ -43,7 +42,7 @@ func (y *year) append(b []byte) []byte {
 	for _, month := range inUse {
 		b = binary.AppendVarint(append(b, byte(month)), int64(y.expires[month]))
 	}
-	return daily.AppendMap(b, y.users, func(months *userYear, b []byte) []byte {
+	return buckets.AppendMap(b, y.users, func(months *userYear, b []byte) []byte {
 		for _, month := range inUse {
 			b = append(b, months[month-1][:]...)
 		}
@@ -75,7 +74,7 @@ func (s *MemoryStore) UnmarshalBinary(data []byte) error {
 }
 
 func readYear(r *snapshot.Reader) *year {
-	y := &year{expires: map[time.Month]expiry.Deadline{}}
+	y := &year{expires: map[time.Month]buckets.Deadline{}}
 	var last time.Month
 	for n := r.Count(2); n > 0 && r.OK(); n-- {
 		month := time.Month(r.Byte())
@@ -83,10 +82,10 @@ func readYear(r *snapshot.Reader) *year {
 			r.Failf("month %d follows month %d", month, last)
 			return y
 		}
-		y.expires[month], last = expiry.Deadline(r.Varint()), month
+		y.expires[month], last = buckets.Deadline(r.Varint()), month
 	}
 	inUse := slices.Sorted(maps.Keys(y.expires))
-	y.users = daily.ReadMap(r, func(r *snapshot.Reader) *userYear {
+	y.users = buckets.ReadMap(r, func(r *snapshot.Reader) *userYear {
 		months := new(userYear)
 		for _, month := range inUse {
 			months[month-1] = readMonth(r)
@@ -124,9 +123,9 @@ func (s *MemoryAttendanceStore) AppendBinary(b []byte) ([]byte, error) {
 // UnmarshalBinary replaces the contents of s with a snapshot's. If it returns
 // [ErrCorrupt] or [ErrVersion], s is as it was.
 func (s *MemoryAttendanceStore) UnmarshalBinary(data []byte) error {
-	var days daily.Table[bitmap.Bitmap]
+	var days buckets.Table[bitmap.Bitmap]
 	err := attendanceFormat.Decode(data, func(r *snapshot.Reader) {
-		days = daily.Read(r, func(r *snapshot.Reader) *bitmap.Bitmap {
+		days = buckets.Read(r, func(r *snapshot.Reader) *bitmap.Bitmap {
 			users := new(bitmap.Bitmap)
 			if err := users.UnmarshalBinary(r.Bytes()); err != nil {
 				r.Failf("%v", err)
@@ -155,7 +154,7 @@ func (c *Calendar) AppendBinary(b []byte) ([]byte, error) {
 			return append(b, 0)
 		}
 		b = binary.AppendUvarint(b, uint64(len(c.months)))
-		b = daily.AppendDate(daily.AppendDate(b, c.from), c.to)
+		b = buckets.AppendDate(buckets.AppendDate(b, c.from), c.to)
 		for _, days := range c.months {
 			b = binary.BigEndian.AppendUint32(b, uint32(days))
 		}
@@ -175,7 +174,7 @@ func (c *Calendar) UnmarshalBinary(data []byte) error {
 		if len(months) == 0 {
 			return
 		}
-		from, to := daily.ReadDate(r), daily.ReadDate(r)
+		from, to := buckets.ReadDate(r), buckets.ReadDate(r)
 		if civil.ValidateRange(from, to) != nil || monthsIn(from, to) != len(months) {
 			r.Failf("%v to %v is not a range of %d months", from, to, len(months))
 			return

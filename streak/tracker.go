@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 )
 
 // Config configures a [Tracker]. The zero Config keeps everything in memory.
@@ -19,13 +19,13 @@ type Config struct {
 // A Tracker records the days on which each user checked in. Make one with
 // [NewTracker]. It is safe for concurrent use.
 type Tracker struct {
-	keep  expiry.Policy
+	keep  buckets.Policy
 	store Store
 }
 
 // NewTracker returns a Tracker, or [ErrConfig].
 func NewTracker(c Config) (*Tracker, error) {
-	keep, err := expiry.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
+	keep, err := buckets.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
 	if err != nil {
 		return nil, wrap(err)
 	}
@@ -66,7 +66,7 @@ func (t *Tracker) Calendar(ctx context.Context, user string, from, to civil.Date
 	if err := civil.ValidateRange(from, to); err != nil {
 		return nil, wrap(err)
 	}
-	c, err := expiry.Guard(t.keep, from.LastOfMonth(), func(now time.Time) (*Calendar, error) {
+	c, err := buckets.Guard(t.keep, from.LastOfMonth(), func(now time.Time) (*Calendar, error) {
 		return t.read(ctx, MonthsRequest{User: user, From: from, To: to, Now: now})
 	})
 	return c, wrap(err)
@@ -120,7 +120,7 @@ func (t *Tracker) Current(ctx context.Context, user string, today civil.Date) (R
 // not expired, or the one after last.
 func (t *Tracker) oldestKept(first, last monthIndex, now time.Time) monthIndex {
 	m := max(first, monthOf(civil.Date{Year: 1, Month: time.January}))
-	for m <= last && expiry.DeadlineOf(t.keep.At(m.day(1).LastOfMonth())).Passed(now) {
+	for m <= last && buckets.DeadlineOf(t.keep.At(m.day(1).LastOfMonth())).Passed(now) {
 		m++
 	}
 	return m

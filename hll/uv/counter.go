@@ -28,14 +28,14 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 )
 
 // Errors for bad input. Match them with [errors.Is]. A bad date or range gets
 // civil.ErrDate or civil.ErrRange.
 var (
-	ErrConfig  = expiry.ErrConfig
-	ErrExpired = expiry.ErrExpired
+	ErrConfig  = buckets.ErrConfig
+	ErrExpired = buckets.ErrExpired
 	ErrNoPages = errors.New("no pages to count")
 )
 
@@ -56,14 +56,14 @@ type Config struct {
 // concurrent use.
 type Counter struct {
 	clock           civil.Clock
-	keep, keepTotal expiry.Policy
+	keep, keepTotal buckets.Policy
 	store           Store
 }
 
 // NewCounter returns a Counter, or [ErrConfig].
 func NewCounter(c Config) (*Counter, error) {
-	keep, keepErr := expiry.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
-	keepTotal, totalErr := expiry.NewPolicy(c.Clock, "KeepTotalDays", c.KeepTotalDays)
+	keep, keepErr := buckets.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
+	keepTotal, totalErr := buckets.NewPolicy(c.Clock, "KeepTotalDays", c.KeepTotalDays)
 	if err := cmp.Or(keepErr, totalErr); err != nil {
 		return nil, wrap(err)
 	}
@@ -104,7 +104,7 @@ func (c *Counter) Count(ctx context.Context, from, to civil.Date, pages ...strin
 	if err := cmp.Or(validatePages(pages), civil.ValidateRange(from, to)); err != nil {
 		return 0, wrap(err)
 	}
-	n, err := expiry.Guard(c.keep, from, func(now time.Time) (int64, error) {
+	n, err := buckets.Guard(c.keep, from, func(now time.Time) (int64, error) {
 		return c.store.Count(ctx, CountRequest{Pages: pages, From: from, To: to, Now: now})
 	})
 	return n, wrap(err)

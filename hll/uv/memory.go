@@ -12,8 +12,7 @@ import (
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/hll/uv/internal/tally"
-	"github.com/footfall/footfall/internal/daily"
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 )
 
 // A MemoryStore is a [Store] in memory. The zero MemoryStore is empty and ready
@@ -21,14 +20,14 @@ import (
 // call is about.
 type MemoryStore struct {
 	mu     sync.RWMutex
-	days   daily.Table[tally.Tally]
+	days   buckets.Table[tally.Tally]
 	totals map[string]total
-	alarm  expiry.Alarm
+	alarm  buckets.Alarm
 }
 
 type total struct {
 	visitors *tally.Tally
-	expires  expiry.Deadline
+	expires  buckets.Deadline
 }
 
 // Add implements [Store].
@@ -37,7 +36,7 @@ func (s *MemoryStore) Add(ctx context.Context, r AddRequest) error {
 		return err
 	}
 	s.sweep(r.Now)
-	expires, totalExpires := expiry.DeadlineOf(r.Expires), expiry.DeadlineOf(r.TotalExpires)
+	expires, totalExpires := buckets.DeadlineOf(r.Expires), buckets.DeadlineOf(r.TotalExpires)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.alarm.Set(min(expires, totalExpires))
@@ -47,7 +46,7 @@ func (s *MemoryStore) Add(ctx context.Context, r AddRequest) error {
 }
 
 // ensureTotal returns a page's total, and keeps it at least until expires.
-func (s *MemoryStore) ensureTotal(page string, expires expiry.Deadline) *tally.Tally {
+func (s *MemoryStore) ensureTotal(page string, expires buckets.Deadline) *tally.Tally {
 	t, ok := s.totals[page]
 	if ok && t.expires >= expires {
 		return t.visitors
@@ -70,13 +69,13 @@ func (s *MemoryStore) Count(ctx context.Context, r CountRequest) (int64, error) 
 	s.sweep(r.Now)
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	var buckets []*tally.Tally
+	var tallies []*tally.Tally
 	for _, page := range r.Pages {
 		for _, visitors := range s.days.Range(page, r.From, r.To) {
-			buckets = append(buckets, visitors)
+			tallies = append(tallies, visitors)
 		}
 	}
-	return tally.Count(buckets...), nil
+	return tally.Count(tallies...), nil
 }
 
 // Total implements [Store].
@@ -87,13 +86,13 @@ func (s *MemoryStore) Total(ctx context.Context, r TotalRequest) (int64, error) 
 	s.sweep(r.Now)
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	var buckets []*tally.Tally
+	var tallies []*tally.Tally
 	for _, page := range r.Pages {
 		if t, ok := s.totals[page]; ok {
-			buckets = append(buckets, t.visitors)
+			tallies = append(tallies, t.visitors)
 		}
 	}
-	return tally.Count(buckets...), nil
+	return tally.Count(tallies...), nil
 }
 
 // sweep frees the buckets that have expired.
@@ -135,7 +134,7 @@ func (s *MemoryStore) All() iter.Seq[StoredSketch] {
 		s.mu.RLock()
 		entries := s.days.Entries()
 		for page, t := range s.totals {
-			entries = append(entries, daily.Entry[tally.Tally]{Name: page, Expires: t.expires, Value: t.visitors})
+			entries = append(entries, buckets.Entry[tally.Tally]{Name: page, Expires: t.expires, Value: t.visitors})
 		}
 		s.mu.RUnlock()
 		for _, e := range entries {

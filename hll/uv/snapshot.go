@@ -4,8 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/footfall/footfall/hll/uv/internal/tally"
-	"github.com/footfall/footfall/internal/daily"
-	"github.com/footfall/footfall/internal/expiry"
+	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
@@ -28,7 +27,7 @@ func (s *MemoryStore) AppendBinary(b []byte) ([]byte, error) {
 	defer s.mu.RUnlock()
 	return storeFormat.Append(b, func(b []byte) []byte {
 		b = s.days.Append(b, (*tally.Tally).Append)
-		return daily.AppendMap(b, s.totals, func(t total, b []byte) []byte {
+		return buckets.AppendMap(b, s.totals, func(t total, b []byte) []byte {
 			return t.visitors.Append(binary.AppendVarint(b, int64(t.expires)))
 		})
 	}), nil
@@ -37,12 +36,12 @@ func (s *MemoryStore) AppendBinary(b []byte) ([]byte, error) {
 // UnmarshalBinary replaces the contents of s with a snapshot's. If it returns
 // [ErrCorrupt] or [ErrVersion], s is as it was.
 func (s *MemoryStore) UnmarshalBinary(data []byte) error {
-	var days daily.Table[tally.Tally]
+	var days buckets.Table[tally.Tally]
 	var totals map[string]total
 	err := storeFormat.Decode(data, func(r *snapshot.Reader) {
-		days = daily.Read(r, tally.Read)
-		totals = daily.ReadMap(r, func(r *snapshot.Reader) total {
-			return total{expires: expiry.Deadline(r.Varint()), visitors: tally.Read(r)}
+		days = buckets.Read(r, tally.Read)
+		totals = buckets.ReadMap(r, func(r *snapshot.Reader) total {
+			return total{expires: buckets.Deadline(r.Varint()), visitors: tally.Read(r)}
 		})
 	})
 	if err != nil {

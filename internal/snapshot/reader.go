@@ -10,10 +10,15 @@ import (
 type Reader struct {
 	rest []byte
 	err  error
+
+	version byte
 }
 
 // NewReader returns a Reader of a body that has no frame around it.
 func NewReader(body []byte) *Reader { return &Reader{rest: body} }
+
+// Version returns the format version of the body, or 0 if it had no frame.
+func (r *Reader) Version() byte { return r.version }
 
 // Failf records why the body is corrupt, unless a reason is already recorded.
 func (r *Reader) Failf(format string, args ...any) {

@@ -42,9 +42,7 @@ type Format struct {
 // Append appends a snapshot to dst. The body is whatever appendBody appends.
 func (f Format) Append(dst []byte, appendBody func([]byte) []byte) []byte {
 	start := len(dst)
-	dst = append(dst, f.Magic...)
-	dst = append(dst, f.Version)
-	dst = binary.LittleEndian.AppendUint64(dst, 0)
+	dst = f.appendHeader(dst, 0)
 	dst = appendBody(dst)
 
 	frame := dst[start:]
@@ -52,12 +50,18 @@ func (f Format) Append(dst []byte, appendBody func([]byte) []byte) []byte {
 	return binary.LittleEndian.AppendUint32(dst, crc32.Checksum(frame, castagnoli))
 }
 
+func (f Format) appendHeader(dst []byte, bodyLength uint64) []byte {
+	dst = append(dst, f.Magic...)
+	dst = append(dst, f.Version)
+	return binary.LittleEndian.AppendUint64(dst, bodyLength)
+}
+
 // Decode checks the frame of data and hands its body to readBody. It fails if
 // readBody fails the Reader or leaves any of the body unread.
 func (f Format) Decode(data []byte, readBody func(*Reader)) error {
 	body, err := f.open(data)
 	if err == nil {
-		r := NewReader(body)
+		r := &Reader{rest: body, version: data[versionAt]}
 		readBody(r)
 		err = r.Finish()
 	}

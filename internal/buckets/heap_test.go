@@ -1,4 +1,4 @@
-package expiry_test
+package buckets_test
 
 import (
 	"errors"
@@ -9,16 +9,9 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/hll/uv"
+	"github.com/footfall/footfall/internal/testkit/heap"
 	"github.com/footfall/footfall/streak"
 )
-
-func liveHeap() int64 {
-	runtime.GC()
-	runtime.GC() // pools take two
-	var m runtime.MemStats
-	runtime.ReadMemStats(&m)
-	return int64(m.HeapAlloc)
-}
 
 // Every day brings new users, scopes and pages, which are never touched again.
 func TestHeapStaysFlatForThreeYears(t *testing.T) {
@@ -44,7 +37,7 @@ func TestHeapStaysFlatForThreeYears(t *testing.T) {
 				}
 			}
 		}
-		heaps = append(heaps, liveHeap())
+		heaps = append(heaps, heap.Live())
 	}
 	runtime.KeepAlive([]any{tracker, actives, counter})
 	// Keeping so much as each name would add 16 bytes for it.

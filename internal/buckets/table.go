@@ -1,9 +1,4 @@
-// Package daily holds one value for each name and day, for the memory stores of
-// streak.Attendance and uv.Counter.
-//
-// Values are grouped by day rather than by name. Expiry then drops a whole map
-// at once, along with every name that was never touched again.
-package daily
+package buckets
 
 import (
 	"iter"
@@ -12,7 +7,6 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/expiry"
 )
 
 // A Table holds a V for each name and day. The zero Table is empty. It does no
@@ -24,7 +18,7 @@ type Table[V any] struct {
 // A Day holds the values of one date.
 type Day[V any] struct {
 	Date    civil.Date
-	Expires expiry.Deadline // the latest that any write asked for
+	Expires Deadline // the latest that any write asked for
 	Values  map[string]*V
 }
 
@@ -34,7 +28,7 @@ func (t *Table[V]) search(date civil.Date) (int, bool) {
 
 // Ensure returns the value of name on date, which it makes if need be, and
 // keeps that day at least until expires.
-func (t *Table[V]) Ensure(name string, date civil.Date, expires expiry.Deadline) *V {
+func (t *Table[V]) Ensure(name string, date civil.Date, expires Deadline) *V {
 	i, found := t.search(date)
 	if !found {
 		t.days = slices.Insert(t.days, i, &Day[V]{date, expires, map[string]*V{}})
@@ -68,7 +62,7 @@ func (t *Table[V]) Range(name string, from, to civil.Date) iter.Seq2[civil.Date,
 type Entry[V any] struct {
 	Name    string
 	Date    civil.Date
-	Expires expiry.Deadline
+	Expires Deadline
 	Value   *V
 }
 
@@ -98,8 +92,8 @@ func (t *Table[V]) Sweep(now time.Time) {
 }
 
 // Earliest returns when the next day expires.
-func (t *Table[V]) Earliest() expiry.Deadline {
-	earliest := expiry.Never
+func (t *Table[V]) Earliest() Deadline {
+	earliest := Never
 	for _, day := range t.days {
 		earliest = min(earliest, day.Expires)
 	}

@@ -1,4 +1,4 @@
-package daily
+package buckets
 
 import (
 	"encoding/binary"
@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/expiry"
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
@@ -27,7 +26,7 @@ func Read[V any](r *snapshot.Reader, readValue func(*snapshot.Reader) *V) Table[
 	var t Table[V]
 	var last civil.Date
 	for n := r.Count(6); n > 0 && r.OK(); n-- {
-		day := &Day[V]{ReadDate(r), expiry.Deadline(r.Varint()), ReadMap(r, readValue)}
+		day := &Day[V]{ReadDate(r), Deadline(r.Varint()), ReadMap(r, readValue)}
 		if day.Date.Compare(last) <= 0 {
 			r.Failf("day %v follows %v", day.Date, last)
 		}

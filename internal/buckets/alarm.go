@@ -1,4 +1,4 @@
-package expiry
+package buckets
 
 import (
 	"sync/atomic"

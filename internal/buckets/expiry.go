@@ -1,5 +1,4 @@
-// Package expiry is the KeepDays rule that streak and uv share.
-package expiry
+package buckets
 
 import (
 	"errors"

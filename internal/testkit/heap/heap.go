@@ -1,0 +1,13 @@
+// Package heap measures memory for tests and benchmarks.
+package heap
+
+import "runtime"
+
+// Live returns the bytes that are still in use after a garbage collection.
+func Live() int64 {
+	runtime.GC()
+	runtime.GC() // pools take two
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return int64(m.HeapAlloc)
+}
