@@ -2,6 +2,7 @@ package geo
 
 import (
 	"encoding/binary"
+	"io"
 
 	"github.com/footfall/footfall/internal/snapshot"
 	"github.com/footfall/footfall/internal/spatial"
@@ -12,27 +13,41 @@ import (
 // is above the previous one, and its name.
 var indexFormat = snapshot.Format{Name: "geo.Index", Magic: "FFGI", Version: 1}
 
-// MarshalBinary returns a snapshot of x, with a version and a checksum. Writers
-// wait while it is taken. The error is always nil.
+// Clone returns an independent copy of x, as it is at one moment.
+func (x *Index) Clone() *Index {
+	if x == nil {
+		return new(Index)
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return &Index{set: *x.set.Clone()}
+}
+
+// MarshalBinary returns a snapshot of x at one moment, with a version and a
+// checksum. The error is always nil.
 func (x *Index) MarshalBinary() ([]byte, error) { return x.AppendBinary(nil) }
 
 // AppendBinary is [Index.MarshalBinary], appending to b.
 func (x *Index) AppendBinary(b []byte) ([]byte, error) {
-	if x == nil {
-		x = new(Index)
+	return indexFormat.AppendFrom(b, x.Clone().encode), nil
+}
+
+// WriteTo writes the bytes of [Index.MarshalBinary] to w, a little at a time.
+// Their moment is fixed before w is first called, and w may use x.
+func (x *Index) WriteTo(w io.Writer) (int64, error) {
+	return indexFormat.Write(w, x.Clone().encode)
+}
+
+// encode writes the body of a snapshot. Nothing may write to x meanwhile.
+func (x *Index) encode(w *snapshot.Writer) {
+	w.Buf = binary.AppendUvarint(w.Buf, uint64(x.set.Len()))
+	var last uint64
+	for p := x.set.First(); p.Valid() && w.Spill(); p = p.Next() {
+		score := uint64(p.Score())
+		w.Buf = binary.AppendUvarint(w.Buf, score-last)
+		w.Buf = snapshot.AppendText(w.Buf, p.Member())
+		last = score
 	}
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	return indexFormat.Append(b, func(b []byte) []byte {
-		b = binary.AppendUvarint(b, uint64(x.set.Len()))
-		var last uint64
-		for p := x.set.First(); p.Valid(); p = p.Next() {
-			score := uint64(p.Score())
-			b = snapshot.AppendText(binary.AppendUvarint(b, score-last), p.Member())
-			last = score
-		}
-		return b
-	}), nil
 }
 
 // UnmarshalBinary replaces the contents of x with a snapshot's. If it returns
