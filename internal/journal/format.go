@@ -120,3 +120,25 @@ func recordAt(data []byte, at int) (payload []byte, torn bool) {
 	// After a power cut, a file can end in zeros that nobody wrote.
 	return nil, !slices.ContainsFunc(rest[n:], func(b byte) bool { return b != 0 })
 }
+
+// readVersion1 reads the one value of a file of version 1.
+func (c *contents) readVersion1(data []byte, baseSize uint64) error {
+	if baseSize > uint64(len(data)-headerSize) {
+		return fmt.Errorf("%w: the snapshot is cut short", snapshot.ErrCorrupt)
+	}
+	at := headerSize + int(baseSize)
+	v := c.value(nil)
+	v.Base = data[headerSize:at]
+	for at < len(data) {
+		payload, torn := recordAt(data, at)
+		if torn {
+			break
+		}
+		if payload == nil {
+			return damaged(at)
+		}
+		v.Records = append(v.Records, payload)
+		at += prefixSize + len(payload)
+	}
+	return nil
+}

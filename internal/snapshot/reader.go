@@ -20,6 +20,9 @@ func NewReader(body []byte) *Reader { return &Reader{rest: body} }
 // Version returns the format version of the body, or 0 if it had no frame.
 func (r *Reader) Version() byte { return r.version }
 
+// Len returns the number of unread bytes.
+func (r *Reader) Len() int { return len(r.rest) }
+
 // Failf records why the body is corrupt, unless a reason is already recorded.
 func (r *Reader) Failf(format string, args ...any) {
 	if r.err == nil {

@@ -1,0 +1,81 @@
+package journal
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+)
+
+// An FS is every call that a [Log] makes of a file system. Tests put one here
+// that fails, or loses what was not synced.
+type FS interface {
+	// Resolve returns the absolute name, free of symbolic links, of the regular
+	// file at path. It creates the file if need be.
+	Resolve(path string) (string, error)
+
+	// Lock creates the file at path if need be, and holds it until the result is
+	// closed. If another holds it, the error is ErrLocked.
+	Lock(path string) (io.Closer, error)
+
+	// Open opens a file to read and write, creating it if need be.
+	Open(path string) (File, error)
+
+	OpenDir(path string) (Dir, error)
+	Mkdir(path string) error
+	Remove(path string) error
+}
+
+// A File is an open file.
+type File interface {
+	io.WriterAt
+	io.Closer
+	ReadAll() ([]byte, error)
+	Truncate(size int64) error
+	Sync() error
+
+	// Lock holds the file itself, under whatever name, until it is closed. If
+	// another holds it, the error is ErrLocked.
+	Lock() error
+
+	// CheckName returns ErrRemoved if the file's name no longer leads to it.
+	CheckName() error
+
+	// Replace gives this file the name and the mode of old.
+	Replace(old File) error
+}
+
+// A Dir is an open directory. Syncing it makes the names in it durable.
+type Dir interface {
+	io.Closer
+	Sync() error
+}
+
+// MakeDir creates a directory and any missing parents, durably.
+func MakeDir(fsys FS, path string) error {
+	path = filepath.Clean(path)
+	parent := filepath.Dir(path)
+	err := fsys.Mkdir(path)
+	if errors.Is(err, fs.ErrNotExist) && parent != path {
+		if err := MakeDir(fsys, parent); err != nil {
+			return err
+		}
+		err = fsys.Mkdir(path)
+	}
+	existed := errors.Is(err, fs.ErrExist)
+	if err != nil && !existed {
+		return err
+	}
+
+	// One that exists may have been made just before a crash, so it is synced
+	// too, unless its parent is not ours to read.
+	dir, err := fsys.OpenDir(parent)
+	if existed && errors.Is(err, fs.ErrPermission) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Sync()
+}

@@ -1,0 +1,152 @@
+package faultfs
+
+import (
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/footfall/footfall/internal/journal"
+)
+
+// A file is a [journal.File]. The lock of its FS guards it.
+type file struct {
+	fs        *FS
+	node      *node
+	path      string
+	holdsLock bool
+	closed    bool
+}
+
+func (f *file) name() string {
+	f.fs.mu.Lock()
+	defer f.fs.mu.Unlock()
+	return f.path
+}
+
+// call is [FS.call] for an open file.
+func (f *file) call(op string, do func() error) error {
+	return f.fs.call(op, f.name(), func() error {
+		if f.closed {
+			return fs.ErrClosed
+		}
+		return do()
+	})
+}
+
+func (f *file) WriteAt(b []byte, offset int64) (int, error) {
+	err := f.fs.enter("WriteAt", f.name())
+	f.fs.mu.Lock()
+	defer f.fs.mu.Unlock()
+	if f.closed {
+		return 0, fs.ErrClosed
+	}
+	at := int(offset)
+	if err != nil {
+		b = b[:len(b)/2]
+	}
+	if limit := f.fs.limit; limit > 0 && at+len(b) > limit {
+		b, err = b[:max(limit-at, 0)], ErrFull
+	}
+	if len(b) > 0 {
+		f.node.resize(max(len(f.node.data), at+len(b)))
+		copy(f.node.data[at:], b)
+	}
+	if err != nil {
+		return 0, err // as os.File does after a short write
+	}
+	return len(b), nil
+}
+
+func (n *node) resize(size int) {
+	kept := min(size, len(n.data))
+	n.data = append(n.data[:kept], make([]byte, size-kept)...)
+}
+
+func (f *file) ReadAll() (data []byte, err error) {
+	err = f.call("ReadAll", func() error {
+		data = slices.Clone(f.node.data)
+		return nil
+	})
+	return data, err
+}
+
+func (f *file) Truncate(size int64) error {
+	return f.call("Truncate", func() error {
+		f.node.resize(int(size))
+		return nil
+	})
+}
+
+// Sync, even when it fails, may have put everything on the disk. Here it does,
+// since that is the harder case for a write that must change nothing.
+func (f *file) Sync() error {
+	err := f.fs.enter("Sync", f.name())
+	f.fs.mu.Lock()
+	defer f.fs.mu.Unlock()
+	if f.closed {
+		return fs.ErrClosed
+	}
+	f.node.synced = append(f.node.synced[:0], f.node.data...)
+	return err
+}
+
+func (f *file) Lock() error {
+	return f.call("Lock", func() error {
+		if f.node.locked {
+			return journal.ErrLocked
+		}
+		f.node.locked, f.holdsLock = true, true
+		return nil
+	})
+}
+
+func (f *file) CheckName() error {
+	return f.call("CheckName", func() error {
+		if f.fs.names[f.path] != f.node {
+			return journal.ErrRemoved
+		}
+		return nil
+	})
+}
+
+func (f *file) Replace(old journal.File) error {
+	return f.call("Replace", func() error {
+		delete(f.fs.names, f.path)
+		f.path = old.(*file).path
+		f.fs.names[f.path] = f.node
+		return nil
+	})
+}
+
+// Close closes the file even when it fails.
+func (f *file) Close() error {
+	err := f.fs.enter("Close", f.name())
+	f.fs.mu.Lock()
+	defer f.fs.mu.Unlock()
+	if f.holdsLock {
+		f.node.locked = false
+	}
+	f.closed, f.holdsLock = true, false
+	return err
+}
+
+// A dir is a [journal.Dir].
+type dir struct {
+	fs   *FS
+	path string
+}
+
+func (d dir) Close() error { return d.fs.enter("Close", d.path) }
+
+func (d dir) Sync() error {
+	return d.fs.call("SyncDir", d.path, func() error {
+		maps.DeleteFunc(d.fs.durable, func(path string, _ *node) bool { return filepath.Dir(path) == d.path })
+		for path, n := range d.fs.names {
+			if filepath.Dir(path) == d.path {
+				d.fs.durable[path] = n
+			}
+		}
+		return nil
+	})
+}
