@@ -1,20 +1,16 @@
 package stream
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"strconv"
 	"testing"
 	"time"
-)
 
-func heapInUse() uint64 {
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&m)
-	return m.HeapAlloc
-}
+	"github.com/footfall/footfall/internal/testkit/heap"
+)
 
 // events returns n entries of three fields, such as devices send.
 func events(n int) [][]string {
@@ -42,6 +38,37 @@ func BenchmarkAdd(b *testing.B) {
 	b.Run("journal/sync=always", run(always, AddOptions{}))
 }
 
+// BenchmarkDurableAdd has 64 writers share their syncs.
+func BenchmarkDurableAdd(b *testing.B) {
+	const writers = 64
+	s, _ := openTemp(b, Config{})
+	fields := events(1)[0]
+	b.SetParallelism(max(writers/runtime.GOMAXPROCS(0), 1))
+	b.RunParallel(func(pb *testing.PB) {
+		for pb.Next() {
+			ok(s.Add(fields...))
+		}
+	})
+}
+
+// BenchmarkAddBesideIdleConsumers should not grow with their number.
+func BenchmarkAddBesideIdleConsumers(b *testing.B) {
+	for _, n := range []int{1, 1000} {
+		b.Run(fmt.Sprint("consumers=", n), func(b *testing.B) {
+			s, handled := new(Stream), make(chan struct{})
+			defer s.Close()
+			handle := func(context.Context, Delivery) error { handled <- struct{}{}; return nil }
+			for i := range n {
+				go s.Group("g").Consume(b.Context(), Consumer{Name: fmt.Sprint(i), Handle: handle}) //nolint:errcheck // it ends with the stream
+			}
+			for b.Loop() {
+				ok(s.Add("k", "v"))
+				<-handled
+			}
+		})
+	}
+}
+
 func addEvents(s *Stream, n int) *Stream {
 	all := events(min(n, 9000))
 	for i := range n {
@@ -53,13 +80,13 @@ func addEvents(s *Stream, n int) *Stream {
 func BenchmarkMemory(b *testing.B) {
 	const n = 1_000_000
 	for b.Loop() {
-		before := heapInUse()
+		before := heap.Live()
 		s := addEvents(new(Stream), n)
-		filled := heapInUse()
+		filled := heap.Live()
 		must(b, s.Group("g").Create(Position{}))
 		ok(s.Group("g").Read("c", ReadOptions{}))
 		b.ReportMetric(float64(filled-before)/n, "B/entry")
-		b.ReportMetric(float64(heapInUse()-filled)/n, "B/pending")
+		b.ReportMetric(float64(heap.Live()-filled)/n, "B/pending")
 		runtime.KeepAlive(s)
 	}
 }
@@ -95,6 +122,12 @@ func BenchmarkGrowth(b *testing.B) {
 			b.Run("Claim", func(b *testing.B) {
 				for i := 0; b.Loop(); i++ {
 					ok(g.Claim([]string{"a", "b"}[i%2], ClaimOptions{}, some()))
+				}
+			})
+			b.Run("CloneAndAdd", func(b *testing.B) {
+				for b.Loop() {
+					s.Clone()
+					ok(s.Add("device", "dev-1234", "temp", "21", "status", "online"))
 				}
 			})
 			b.Run("AddAndTrim", func(b *testing.B) {

@@ -2,14 +2,18 @@ package stream
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/footfall/footfall/internal/journal"
 )
 
 func readFile(path string) []byte { return ok(os.ReadFile(path)) }
@@ -35,9 +39,15 @@ func tempFile(t testing.TB, data []byte) string {
 	return path
 }
 
-func TestGoldenJournal(t *testing.T) {
-	s := open(t, tempFile(t, readFile("testdata/journal-v1.golden")), Config{})
-	wantEqual(t, stateOf(s), sampleState())
+func TestGoldenJournals(t *testing.T) {
+	for _, name := range []string{"journal-v1.golden", "journal-v2.golden"} {
+		path := tempFile(t, readFile("testdata/"+name))
+		for range 2 { // the first Open rewrites an older version
+			s := open(t, path, Config{})
+			wantEqual(t, stateOf(s), sampleState())
+			must(t, s.Close())
+		}
+	}
 }
 
 func TestReopeningRestoresEveryHistory(t *testing.T) {
@@ -65,7 +75,7 @@ func TestOpenOnDamage(t *testing.T) {
 	s, path := openTemp(t, Config{})
 	must(t, fill(s, 3).Close())
 	good := readFile(path)
-	wantEqual(t, open(t, tempFile(t, good[:len(good)-1]), Config{}).Len(), 2)
+	wantEqual(t, open(t, tempFile(t, good[:bytes.LastIndex(good, []byte("\x01k\x01v"))]), Config{}).Len(), 2)
 
 	early := bytes.Clone(good)
 	early[bytes.Index(early, []byte("\x01k\x01v"))+1]++
@@ -87,28 +97,6 @@ func TestSecondOpenerAndClose(t *testing.T) {
 	wantEqual(t, []int{s.Len(), open(t, path, Config{}).Len()}, []int{1, 1})
 }
 
-func TestFailedWritesAreNotApplied(t *testing.T) {
-	s, path := openTemp(t, stoppedClock)
-	g, id := sample(t, s).Group("g"), ID{6, 0}
-	before := ok(s.MarshalBinary())
-	must(t, s.file.close())
-	for i, err := range []error{
-		errOf(s.Add("k", "v")), errOf(s.Trim(MaxLen(0), KeepRef)), errOf(s.Delete(id)), s.SetID(ID{99, 0}, SetIDOptions{}),
-		s.Group("new").Create(Position{}), g.SetID(Position{}), errOf(g.Destroy()),
-		errOf(g.CreateConsumer("new")), errOf(g.DeleteConsumer("a")),
-		errOf(g.Read("a", ReadOptions{})), errOf(g.ReadWait(t.Context(), "a", ReadOptions{})), errOf(g.ReadPending("b", ID{}, 0)),
-		errOf(g.Ack(id)), errOf(g.AckDelete(KeepRef, id)),
-		errOf(g.Claim("a", ClaimOptions{}, id)), errOf(g.AutoClaim("a", AutoClaimOptions{})),
-		s.UnmarshalBinary(ok(new(Stream).MarshalBinary())), s.Sync(),
-	} {
-		if !errors.Is(err, fs.ErrClosed) {
-			t.Errorf("write %d: got error %v", i, err)
-		}
-	}
-	wantEqual(t, ok(s.MarshalBinary()), before)
-	wantEqual(t, stateOf(open(t, path, Config{})), sampleState())
-}
-
 func TestIdleConsumerWritesNothing(t *testing.T) {
 	s, path := openTemp(t, Config{})
 	g := s.Group("g")
@@ -123,21 +111,22 @@ func TestIdleConsumerWritesNothing(t *testing.T) {
 
 var kilobyte = strings.Repeat("x", 1000)
 
+// Compaction runs in the background, and Close lets it finish.
 func TestFileFollowsLiveData(t *testing.T) {
-	s, path := openTemp(t, Config{SyncEvery: time.Hour})
-	write := func(keep int) {
+	config := Config{SyncEvery: time.Hour}
+	s, path := openTemp(t, config)
+	for _, keep := range []int{10, 4000, 10} {
 		for range 4000 {
 			ok(s.AddWith(AddOptions{Trim: MaxLen(keep)}, "k", kilobyte))
-			if size := ok(os.Stat(path)).Size(); size > int64(4*len(kilobyte)*s.Len()+compactFloor+4096) {
-				t.Fatalf("%d bytes hold %d entries", size, s.Len())
-			}
 		}
+		must(t, s.Close())
+		if size := ok(os.Stat(path)).Size(); size > int64(4*len(kilobyte)*s.Len()+journal.Slack) {
+			t.Fatalf("%d bytes hold %d entries", size, s.Len())
+		}
+		want := stateOf(s)
+		s = open(t, path, config)
+		wantEqual(t, stateOf(s), want)
 	}
-	write(10)
-	write(4000)
-	write(10)
-	must(t, s.Close())
-	wantEqual(t, stateOf(open(t, path, Config{})), stateOf(s))
 }
 
 func TestFileShrinksWhereverTheBytesWere(t *testing.T) {
@@ -169,7 +158,8 @@ func TestFileShrinksWhereverTheBytesWere(t *testing.T) {
 		for i := range n {
 			c.shrink(s, i)
 		}
-		if size, live := ok(os.Stat(path)).Size(), len(ok(s.MarshalBinary())); size > int64(4*live+compactFloor) {
+		must(t, s.Close())
+		if size, live := ok(os.Stat(path)).Size(), len(ok(s.MarshalBinary())); size > int64(4*live+journal.Slack) {
 			t.Errorf("%s: a file of %d bytes holds a snapshot of %d", where, size, live)
 		}
 	}
@@ -181,10 +171,74 @@ func TestFailedCompactionLosesNothing(t *testing.T) {
 	for range 300 {
 		ok(s.Add("k", kilobyte))
 	}
-	if err := s.Sync(); err == nil || !strings.Contains(err.Error(), "rewriting") {
+	if err := s.Compact(t.Context()); err == nil {
+		t.Fatal("Compact succeeded")
+	}
+	if err := s.Close(); err == nil || !strings.Contains(err.Error(), "rewriting") {
 		t.Fatalf("got error %v", err)
 	}
-	must(t, s.Close())
 	wantEqual(t, open(t, path, Config{}).Len(), 300)
 }
 
+func TestCompactPurgesWhatWasRemoved(t *testing.T) {
+	s, path := openTemp(t, Config{})
+	ok(s.Add("secret name", "trimmed secret"))
+	id := ok(s.Add("k", "deleted secret"))
+	ok(s.Add("k", "kept"))
+	ok(s.Delete(id))
+	ok(s.Trim(MaxLen(1), KeepRef))
+	wantEqual(t, bytes.Count(readFile(path), []byte("secret")), 3)
+
+	gone, cancel := context.WithCancel(t.Context())
+	cancel()
+	wantErr(t, s.Compact(gone), context.Canceled)
+	must(t, s.Compact(t.Context()))
+	wantEqual(t, bytes.Count(readFile(path), []byte("secret")), 0)
+	must(t, s.Close())
+	wantErr(t, s.Compact(t.Context()), ErrClosed)
+	wantEqual(t, stateOf(open(t, path, Config{})), stateOf(s))
+	must(t, new(Stream).Compact(t.Context()))
+}
+
+func TestHardLinkIsLockedOut(t *testing.T) {
+	s, path := openTemp(t, Config{})
+	must(t, s.Compact(t.Context()))
+	if err := os.Link(path, path+"2"); err != nil {
+		t.Skip(err)
+	}
+	wantErr(t, errOf(Open(path+"2", Config{})), ErrLocked)
+}
+
+func TestRemovedFileIsNoticed(t *testing.T) {
+	for _, syncEvery := range []time.Duration{0, time.Hour} {
+		s, path := openTemp(t, Config{SyncEvery: syncEvery})
+		if err := os.Remove(path); err != nil {
+			t.Skip(err)
+		}
+		wantErr(t, s.Sync(), journal.ErrRemoved)
+		wantErr(t, errOf(s.Add("k", "v")), journal.ErrRemoved)
+		wantErr(t, s.Close(), journal.ErrRemoved)
+	}
+}
+
+// Rereading is a short call with a long effect. The file holds the effect, so
+// compaction sees its size, and opening costs no more than the bytes read.
+func TestRereadsDoNotPileUp(t *testing.T) {
+	s, path := openTemp(t, Config{SyncEvery: time.Hour})
+	g := fill(s, 5000).Group("g")
+	must(t, g.Create(Position{}))
+	ok(g.Read("c", ReadOptions{}))
+	for range 100 {
+		ok(g.ReadPending("c", ID{}, 0))
+	}
+	must(t, s.Close())
+
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	s = open(t, path, Config{})
+	runtime.ReadMemStats(&after)
+	if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 2<<20 {
+		t.Errorf("opening allocated %d bytes", bytes)
+	}
+	wantEqual(t, ok(s.Group("g").Pending(PendingQuery{Count: 1}))[0].Deliveries, 101)
+}

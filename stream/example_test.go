@@ -1,6 +1,7 @@
 package stream_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -83,6 +84,25 @@ func ExampleGroup_AutoClaim() {
 		fmt.Println(d.ID, d.Fields, "delivery", d.Count)
 	}
 	// Output: 1000-0 [order 17] delivery 2
+}
+
+// A backup is a snapshot. To restore it, load it into an open stream.
+func ExampleStream_WriteTo() {
+	live := new(stream.Stream)
+	if _, err := live.Add("device", "door-1"); err != nil {
+		log.Fatal(err)
+	}
+	var backup bytes.Buffer
+	if _, err := live.WriteTo(&backup); err != nil {
+		log.Fatal(err)
+	}
+
+	restored := new(stream.Stream) // or one from Open
+	if err := restored.UnmarshalBinary(backup.Bytes()); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(restored.Info().Last.Fields)
+	// Output: [device door-1]
 }
 
 func ExampleOpen() {

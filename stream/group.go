@@ -99,12 +99,8 @@ func (g Group) SetID(p Position) error {
 // whether it existed. Its waiting reads get [ErrNoGroup]. It is XGROUP DESTROY.
 func (g Group) Destroy() (existed bool, err error) {
 	return write(g.s, func(c *streamcore.Stream) (bool, error) {
-		existed := c.DestroyGroup(g.name)
-		if err := g.s.appendToLog(); err != nil { // early, since a dismissal cannot be undone
-			return false, err
-		}
 		g.s.waiting.dismiss(g.name)
-		return existed, nil
+		return c.DestroyGroup(g.name), nil
 	})
 }
 
@@ -149,7 +145,7 @@ func (g Group) readWait(ctx context.Context, consumer string, o ReadOptions, tim
 	w := waiter{stream: g.s, grouped: true, group: g.name, timeout: timeout}
 	return w.await(ctx, func(c *streamcore.Stream, now int64) ([]streamcore.Entry, error) {
 		group := c.Group(g.name)
-		if group == nil || w.dismissed() {
+		if group == nil || w.groupIsGone() {
 			return nil, g.errMissing()
 		}
 		return group.ReadNew(consumer, o.Count, o.NoAck, now), nil

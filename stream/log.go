@@ -2,11 +2,13 @@ package stream
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
+	"github.com/footfall/footfall/internal/journal"
 	"github.com/footfall/footfall/internal/streamcore"
-	"github.com/footfall/footfall/internal/streamcore/bridge"
 )
 
 // A log makes a stream's writes durable, and undoes those that fail to be.
@@ -23,8 +25,10 @@ import (
 //
 // The stream's lock guards it.
 type log struct {
-	to       bridge.Log
+	to       func() *journal.Log
+	key      string
 	recorder streamcore.Recorder
+	weight   int64 // the core's, as of the latest record
 
 	safe   *streamcore.Stream // all of it is durable
 	safeAt uint64             // the position that it is as of
@@ -45,15 +49,20 @@ const (
 	undoBytesPerConsumer = 64
 )
 
-// setCore makes c the stream's contents. If there is a log, c must be all that
-// it holds, and be durable. The lock must be held.
+// setCore makes c the stream's contents. The lock must be held.
 func (s *Stream) setCore(c *streamcore.Stream) {
 	s.core = c
-	if l := s.log; l != nil {
-		l.safe, l.safeAt = c.Clone(), l.position()
-		l.since, l.bytes = nil, 0
-		c.RecordTo(&l.recorder)
+	if s.log != nil {
+		c.RecordTo(&s.log.recorder)
 	}
+}
+
+// restartFrom is setCore for a c that is durable, and all that the journal holds.
+func (s *Stream) restartFrom(c *streamcore.Stream) {
+	l := s.log
+	l.safe, l.safeAt = c.Clone(), l.position()
+	l.since, l.bytes, l.weight = nil, 0, c.Weight()
+	s.setCore(c)
 }
 
 // position returns that of the latest record.
@@ -64,20 +73,23 @@ func (l *log) position() uint64 {
 	return l.since[len(l.since)-1].position
 }
 
-// commitToLog is [Stream.commit]. A write that has changed nothing waits too,
-// since its answer can rest on another's.
-func (s *Stream) commitToLog() error {
+// commitRecord is [Stream.commit] for a write with this record. One that has
+// changed nothing has none, and waits too, since its answer can rest on another's.
+func (s *Stream) commitRecord(record []byte) error {
 	l := s.log
-	if err := s.appendToLog(); err != nil {
+	if err := l.append(record, s.core.Weight()); err != nil {
+		if record != nil {
+			s.rebuild()
+		}
 		s.mu.Unlock()
-		return err
+		return journalError("writing", err)
 	}
 	position, nextSafe := l.position(), l.cloneIfDue(s.core)
 	s.mu.Unlock()
 
-	if err := l.to.Wait(position); err != nil {
+	if err := l.to().Wait(position); err != nil {
 		s.undoFrom(position)
-		return fmt.Errorf("stream: syncing the journal: %w", err)
+		return journalError("writing", err)
 	}
 	if nextSafe != nil {
 		s.advanceSafe(nextSafe, position)
@@ -85,24 +97,22 @@ func (s *Stream) commitToLog() error {
 	return nil
 }
 
-// appendToLog logs the effects of the write under way, if it has had any and
-// there is a log. If that fails, it undoes them.
-func (s *Stream) appendToLog() error {
-	l := s.log
-	if l == nil {
-		return nil
-	}
-	record := l.recorder.Take()
+// append logs the record, if there is one, of a write that left this weight.
+func (l *log) append(record []byte, weight int64) error {
 	if record == nil {
-		return nil
+		return l.to().Err()
 	}
-	position, err := l.to.Append(record)
+	freed := max(l.weight-weight, 0)
+	if isSnapshot(record) {
+		freed = l.weight
+	}
+	position, err := l.to().Append(journal.Record{Key: l.key, Data: record, Freed: freed, After: l.position()})
 	if err != nil {
-		s.rebuild()
-		return fmt.Errorf("stream: writing the journal: %w", err)
+		return err
 	}
 	l.since = append(l.since, logged{position, bytes.Clone(record)})
 	l.bytes += len(record)
+	l.weight = weight
 	return nil
 }
 
@@ -134,12 +144,14 @@ func (s *Stream) advanceSafe(c *streamcore.Stream, position uint64) {
 	}
 }
 
-// undoFrom undoes the record at position, and all after it.
+// undoFrom undoes the record at position and all after it, unless another
+// writer has. The journal can have taken good records again since then.
 func (s *Stream) undoFrom(position uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if l := s.log; position <= l.position() {
-		l.since = slices.DeleteFunc(l.since, func(r logged) bool { return r.position >= position })
+	l := s.log
+	if i := slices.IndexFunc(l.since, func(r logged) bool { return r.position == position }); i >= 0 {
+		l.since = slices.Delete(l.since, i, len(l.since))
 		s.rebuild()
 	}
 }
@@ -147,10 +159,22 @@ func (s *Stream) undoFrom(position uint64) {
 // rebuild drops whatever the core has that the log lacks.
 func (s *Stream) rebuild() {
 	l := s.log
-	s.core = l.safe.Clone()
+	c := l.safe.Clone()
 	for _, r := range l.since {
-		_ = s.core.Apply(r.record) // it was recorded from this very state
+		c, _ = applyRecord(c, r.record) // it was recorded from this very state
 	}
-	s.core.RecordTo(&l.recorder)
-	s.waiting.wakeAll()
+	l.weight = c.Weight()
+	s.setCore(c)
+	s.waiting.undone()
+}
+
+// journalError says what failed, unless err is nil.
+func journalError(doing string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, fs.ErrClosed): // while the call was under way
+		err = fmt.Errorf("%w: %w", ErrClosed, err)
+	}
+	return fmt.Errorf("stream: %s the journal: %w", doing, err)
 }

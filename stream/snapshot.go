@@ -1,6 +1,9 @@
 package stream
 
 import (
+	"errors"
+	"io"
+
 	"github.com/footfall/footfall/internal/snapshot"
 	"github.com/footfall/footfall/internal/streamcore"
 )
@@ -37,26 +40,45 @@ func (s *Stream) AppendBinary(b []byte) ([]byte, error) {
 	return encode(b, s.freeze((*streamcore.Stream).Clone)), nil
 }
 
+// WriteTo writes what [Stream.MarshalBinary] would return, a little at a time.
+// The moment is fixed before the first call of w, and other calls go on however
+// slow w is.
+func (s *Stream) WriteTo(w io.Writer) (n int64, err error) {
+	if w == nil {
+		return 0, errors.New("stream: WriteTo a nil Writer")
+	}
+	return streamFormat.Write(w, s.freeze((*streamcore.Stream).Clone).WriteBody)
+}
+
 // UnmarshalBinary replaces the entries and groups of s with a snapshot's, in
-// its journal too. Reads waiting on the old groups get [ErrNoGroup]. On an
-// error, s is as it was.
+// its journal too, which is how a backup is restored. Reads waiting on the old
+// groups get [ErrNoGroup]. On an error, s is as it was.
 func (s *Stream) UnmarshalBinary(data []byte) error {
 	core, err := decode(data)
 	if err != nil {
 		return err
 	}
+	if s != nil && s.file != nil {
+		return s.rewriteAs(core)
+	}
+	return s.replace(core)
+}
+
+// replace makes c the stream's contents. In a log, that is one record.
+func (s *Stream) replace(c *streamcore.Stream) error {
+	var record []byte
+	if s != nil && s.log != nil {
+		record = encode(nil, c)
+	}
 	if err := s.lock(); err != nil {
 		return err
 	}
-	defer s.mu.Unlock()
-	if s.file != nil {
-		if err := s.file.rewrite(core); err != nil {
-			return err
-		}
-	}
-	s.setCore(core)
+	s.setCore(c)
 	s.waiting.replaced()
-	return nil
+	if s.log != nil {
+		return s.commitRecord(record)
+	}
+	return s.commit()
 }
 
 // Clone returns an independent copy of s in memory, with its groups and clock.

@@ -190,3 +190,44 @@ func TestClonesBesideWriters(t *testing.T) {
 	}
 	wg.Wait()
 }
+
+// A writerFunc is an [io.Writer].
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+// The writer changes the stream, which it could not do under the stream's lock.
+func TestWriteToStreamsOneMoment(t *testing.T) {
+	s := addEvents(New(stoppedClock), 50_000)
+	g := s.Group("g")
+	must(t, g.Create(Position{}))
+	ok(g.Read("c", ReadOptions{}))
+	want := ok(s.MarshalBinary())
+
+	var got bytes.Buffer
+	largest := 0
+	n, err := s.WriteTo(writerFunc(func(p []byte) (int, error) {
+		last := s.Info().Last.ID
+		ok(g.AckDelete(KeepRef, last))
+		ok(s.Trim(MaxLen(s.Len()-150), DelRef))
+		largest = max(largest, len(p))
+		return got.Write(p)
+	}))
+	must(t, err)
+	if !bytes.Equal(got.Bytes(), want) || n != int64(len(want)) {
+		t.Errorf("wrote %d bytes and counted %d, which are not MarshalBinary's %d", got.Len(), n, len(want))
+	}
+	if largest > len(want)/4 {
+		t.Errorf("one write had %d of the %d bytes", largest, len(want))
+	}
+}
+
+func TestWriteToStopsAtAnError(t *testing.T) {
+	calls := 0
+	n, err := addEvents(new(Stream), 20_000).WriteTo(writerFunc(func([]byte) (int, error) {
+		calls++
+		return 3, errHandler
+	}))
+	wantErr(t, err, errHandler)
+	wantEqual(t, []int{calls, int(n)}, []int{1, 3})
+}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/footfall/footfall/internal/journal"
 	"github.com/footfall/footfall/internal/streamcore"
 )
 
@@ -13,12 +14,13 @@ import (
 // is empty, in memory and ready to use, and a nil *Stream reads as empty. It is
 // safe for concurrent use, and must not be copied after first use.
 type Stream struct {
-	clock func() time.Time
+	clock   func() time.Time
+	file    *journal.Log // nil unless the stream came from Open
+	closing sync.Once
 
 	mu      sync.RWMutex
 	core    *streamcore.Stream // nil until the first write
 	log     *log               // nil if in memory alone
-	file    *file              // the log's own journal, if the stream came from Open
 	waiting waiting
 	closed  bool
 }
@@ -83,7 +85,7 @@ func (s *Stream) lock() error {
 // the write is undone.
 func (s *Stream) commit() error {
 	if s.log != nil {
-		return s.commitToLog()
+		return s.commitRecord(s.log.recorder.Take())
 	}
 	s.mu.Unlock()
 	return nil
@@ -195,15 +197,20 @@ func optionalCount(name string, n *int64) (int64, error) {
 // Close ends every waiting read with [ErrClosed], which is also what later
 // writes get. Other reads go on working. If the stream has a journal, Close
 // syncs and releases it. Closing again does nothing.
-func (s *Stream) Close() error {
-	if s.lock() != nil {
-		return nil
+func (s *Stream) Close() (err error) {
+	if s != nil {
+		s.closing.Do(func() { err = s.close() })
 	}
+	return err
+}
+
+func (s *Stream) close() error {
+	s.mu.Lock()
 	s.closed = true
 	s.waiting.wakeAll()
 	s.mu.Unlock()
 	if s.file == nil {
 		return nil
 	}
-	return s.file.close()
+	return journalError("closing", s.file.Close())
 }

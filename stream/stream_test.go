@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -152,6 +153,13 @@ func TestNilStream(t *testing.T) {
 	wantErr(t, errOf(s.Add("k", "v")), errNilStream)
 	wantErr(t, errOf(s.ReadWait(t.Context(), ID{}, 0)), errNilStream)
 	wantErr(t, errOf(Group{}.Pending(PendingQuery{})), ErrNoGroup)
+	wantErr(t, s.Compact(t.Context()), errNilStream)
+	wantErr(t, s.UnmarshalBinary(ok(s.MarshalBinary())), errNilStream)
+	wantErr(t, Group{}.Consume(t.Context(), Consumer{Name: "c", Handle: func(context.Context, Delivery) error { return nil }}), errNilStream)
+	wantEqual(t, ok(s.WriteTo(io.Discard)), int64(len(ok(s.MarshalBinary()))))
+	if errOf(s.WriteTo(nil)) == nil || (*ID)(nil).UnmarshalText([]byte("1")) == nil {
+		t.Error("a write to nil succeeded")
+	}
 	must(t, s.Close())
 }
 

@@ -17,6 +17,7 @@ import (
 type waiting struct {
 	plain  queue
 	groups map[string]*queue // only those in use
+	undos  int               // how many times a write has been undone
 }
 
 // A queue is some reads that wait for the same thing.
@@ -24,6 +25,7 @@ type queue struct {
 	asleep    list.List // of *sleeper, the earliest first
 	members   int       // asleep, or woken and yet to leave
 	dismissed bool      // the group has been destroyed
+	undos     int       // the stream's, at that time
 }
 
 // A sleeper is a read's place in a queue.
@@ -64,10 +66,16 @@ func (w *waiting) wakeAll() {
 // they wake.
 func (w *waiting) dismiss(group string) {
 	if q := w.groups[group]; q != nil {
-		q.dismissed = true
+		q.dismissed, q.undos = true, w.undos
 		q.wakeAll()
 		delete(w.groups, group)
 	}
+}
+
+// undone is for a stream that has gone back to an earlier state.
+func (w *waiting) undone() {
+	w.undos++
+	w.wakeAll()
 }
 
 // replaced is for a stream whose entries and groups are all new.
@@ -108,7 +116,11 @@ type waiter struct {
 	place *list.Element
 }
 
-func (w *waiter) dismissed() bool { return w.queue != nil && w.queue.dismissed }
+// groupIsGone reports whether the group that w slept on has been destroyed,
+// by a write that cannot have been undone since.
+func (w *waiter) groupIsGone() bool {
+	return w.queue != nil && w.queue.dismissed && w.queue.undos == w.stream.waiting.undos
+}
 
 // await calls try as a write, and again each time that it is woken, until try
 // finds entries or fails. At the timeout it returns nothing.
@@ -143,7 +155,7 @@ func (w *waiter) await(ctx context.Context, try func(c *streamcore.Stream, now i
 
 // enqueue puts w at the back of its queue. The lock must be held.
 func (w *waiter) enqueue() (woken <-chan struct{}) {
-	if w.queue == nil {
+	if w.queue == nil || w.queue.dismissed {
 		w.queue = w.findQueue()
 		w.queue.members++
 	}

@@ -64,53 +64,83 @@ func readStep(r *snapshot.Reader, prev ID) ID {
 	return id
 }
 
-// AppendBody appends the body of a snapshot, as docs/streams.md lays it out.
-// It does not record where nodes end.
+// WriteBody writes the body of a snapshot, as docs/streams.md lays it out. It
+// does not record where nodes end.
+func (s *Stream) WriteBody(w *snapshot.Writer) {
+	s.writeEntries(w)
+	w.Buf = AppendID(w.Buf, s.last)
+	w.Buf = AppendID(w.Buf, s.maxDeleted)
+	w.Buf = binary.AppendVarint(w.Buf, s.added)
+	w.Buf = binary.AppendUvarint(w.Buf, uint64(len(s.groups)))
+	for _, g := range s.groups {
+		g.writeTo(w)
+	}
+}
+
+// AppendBody appends what [Stream.WriteBody] writes.
 func (s *Stream) AppendBody(b []byte) []byte {
-	b = binary.AppendUvarint(b, uint64(s.length))
+	w := snapshot.Writer{Buf: b}
+	s.WriteBody(&w)
+	return w.Buf
+}
+
+func (s *Stream) writeEntries(w *snapshot.Writer) {
+	w.Buf = binary.AppendUvarint(w.Buf, uint64(s.length))
 	var prev ID
 	var names, fields []string
-	for c := s.head; c.node != nil; s.advance(&c) {
-		b, prev = appendStep(b, prev, c.id), c.id
+	for c := s.head; c.node != nil && w.Spill(); s.advance(&c) {
 		fields = c.appendFields(fields[:0])
+		b := appendStep(w.Buf, prev, c.id)
 		if sameNames(names, fields) {
 			b = append(b, 0)
 		} else {
-			b, names = binary.AppendUvarint(b, uint64(len(fields)/2)), names[:0]
+			b = binary.AppendUvarint(b, uint64(len(fields)/2))
+			names = names[:0]
 			for i := 0; i < len(fields); i += 2 {
-				b, names = snapshot.AppendText(b, fields[i]), append(names, fields[i])
+				b = snapshot.AppendText(b, fields[i])
+				names = append(names, fields[i])
 			}
 		}
 		for i := 1; i < len(fields); i += 2 {
 			b = snapshot.AppendText(b, fields[i])
 		}
+		w.Buf, prev = b, c.id
 	}
-	b = binary.AppendVarint(AppendID(AppendID(b, s.last), s.maxDeleted), s.added)
-	b = binary.AppendUvarint(b, uint64(len(s.groups)))
-	for _, g := range s.groups {
-		b = g.appendTo(b)
-	}
-	return b
 }
 
-func (g *Group) appendTo(b []byte) []byte {
-	b = binary.AppendVarint(AppendID(snapshot.AppendText(b, g.name), g.last), g.entriesRead)
-	b = binary.AppendUvarint(b, uint64(len(g.consumers)))
+func (g *Group) writeTo(w *snapshot.Writer) {
+	w.Buf = snapshot.AppendText(w.Buf, g.name)
+	w.Buf = AppendID(w.Buf, g.last)
+	w.Buf = binary.AppendVarint(w.Buf, g.entriesRead)
+	w.Buf = binary.AppendUvarint(w.Buf, uint64(len(g.consumers)))
 	for _, c := range g.Consumers() {
-		b = binary.AppendVarint(binary.AppendVarint(snapshot.AppendText(b, c.Name), c.Seen), c.Active)
-		b = binary.AppendUvarint(b, uint64(c.pending.len))
-		var prev ID
-		var prevTime int64
-		for id := range c.pending.ascend(ID{}) {
-			d := g.pending.get(id)
-			b = binary.AppendVarint(binary.AppendVarint(appendStep(b, prev, id), d.time-prevTime), d.count)
-			prev, prevTime = id, d.time
+		if !w.Spill() {
+			return
 		}
+		w.Buf = snapshot.AppendText(w.Buf, c.Name)
+		w.Buf = binary.AppendVarint(w.Buf, c.Seen)
+		w.Buf = binary.AppendVarint(w.Buf, c.Active)
+		g.writePending(w, c)
 	}
-	return b
 }
 
-// ReadBody reads what [Stream.AppendBody] wrote. The result is of no use if r
+func (g *Group) writePending(w *snapshot.Writer, c *Consumer) {
+	w.Buf = binary.AppendUvarint(w.Buf, uint64(c.pending.len))
+	var prev ID
+	var prevTime int64
+	for id := range c.pending.ascend(ID{}) {
+		if !w.Spill() {
+			return
+		}
+		d := g.pending.get(id)
+		w.Buf = appendStep(w.Buf, prev, id)
+		w.Buf = binary.AppendVarint(w.Buf, d.time-prevTime)
+		w.Buf = binary.AppendVarint(w.Buf, d.count)
+		prev, prevTime = id, d.time
+	}
+}
+
+// ReadBody reads what [Stream.WriteBody] wrote. The result is of no use if r
 // has failed.
 func ReadBody(r *snapshot.Reader) *Stream {
 	s := new(Stream)

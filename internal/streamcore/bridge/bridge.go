@@ -5,6 +5,7 @@
 package bridge
 
 import (
+	"github.com/footfall/footfall/internal/journal"
 	"github.com/footfall/footfall/internal/streamcore"
 	"github.com/footfall/footfall/internal/streamcore/consume"
 )
@@ -15,15 +16,18 @@ var (
 
 	// Trim checks a stream.Threshold and a stream.Policy, and joins them.
 	Trim func(threshold, policy any) (streamcore.Trim, error)
+
+	// Keep makes a new *stream.Stream write to a journal that it shares with
+	// other values, under key. The journal is not asked for until the first
+	// write, so it can still be loading.
+	Keep func(stream any, key string, log func() *journal.Log) Kept
 )
 
-// A Log keeps the records of one stream's writes.
-type Log interface {
-	// Append adds a record, under the stream's lock. It does not keep the slice.
-	// Positions rise, from 1. After an error the record is not in the log.
-	Append(record []byte) (position uint64, err error)
+// A Kept is the side of a stream that its journal's owner sees. Its Load takes
+// the stream's own value, before any write, and its Save saves that alone.
+type Kept interface {
+	journal.State
 
-	// Wait returns once the records up to position are safe. After an error, the
-	// record there is lost, and so is every later one.
-	Wait(position uint64) error
+	// Replace makes the stream a copy of a *stream.Stream, in one write.
+	Replace(with any) error
 }
