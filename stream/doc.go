@@ -9,6 +9,9 @@
 // consumer: reading, acknowledging, taking over from consumers that died, and
 // setting aside entries that keep failing.
 //
+// [Stream.Clone], [Stream.All] and [Stream.WriteTo] each see one moment's state,
+// and do not hold up other calls however long the stream is.
+//
 // Where a read takes a count of entries, zero or less means no limit.
 // [Group.AutoClaim] and [Group.Consume] always have one.
 package stream
