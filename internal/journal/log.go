@@ -65,8 +65,8 @@ type Stats struct {
 	Bytes, BaseBytes   int64 // of the file, and of its checkpoint
 	Records, Syncs     int64
 	Checkpoints        int64
-	CheckpointedAt     time.Time
-	CheckpointErr, Err error // of the last attempt; and what has stopped all writes
+	CheckpointedAt     time.Time // or opened, if that is later
+	CheckpointErr, Err error     // of the last attempt; and what has stopped all writes
 }
 
 // NewLog returns a Log with no file. It orders records for [Log.Backup].
@@ -163,7 +163,7 @@ func (l *Log) load(data []byte) error {
 	if err := l.cutBack(); err != nil {
 		return err
 	}
-	l.stats.Bytes = l.file.size
+	l.stats.Bytes, l.stats.CheckpointedAt = l.file.size, time.Now()
 	return l.dir.Sync()
 }
 
