@@ -51,6 +51,8 @@ type value interface {
 // newValue returns an empty value for a key, or nil if its kind is unknown.
 func (db *DB) newValue(key string) value {
 	switch kind(key[0]) {
+	case kindStream:
+		return db.newKeptStream(key)
 	case kindIndex:
 		return &logged{contents: new(points)}
 	}

@@ -97,3 +97,10 @@ func (k kept) saveAs(saver *journal.Saver, c *streamcore.Stream, position uint64
 func (k kept) Replace(with any) error {
 	return k.s.replace(with.(*Stream).freeze((*streamcore.Stream).Clone))
 }
+
+// Blank reports whether the stream is as a new one is.
+func (k kept) Blank() bool {
+	return view(k.s, func(c *streamcore.Stream) bool {
+		return c.LastID() == streamcore.ID{} && c.EntriesAdded() == 0 && len(c.Groups()) == 0
+	})
+}

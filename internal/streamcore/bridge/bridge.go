@@ -30,4 +30,7 @@ type Kept interface {
 
 	// Replace makes the stream a copy of a *stream.Stream, in one write.
 	Replace(with any) error
+
+	// Blank reports whether the stream is as a new one is.
+	Blank() bool
 }
