@@ -65,7 +65,7 @@ func (l *Log) takeCheckpointErr() error {
 // makeRoomAfter takes the outcome of waiting for b, and passes it on. If b got
 // into a full file because it frees room, the next write should find that room.
 func (l *Log) makeRoomAfter(b *batch, outcome error) error {
-	if outcome == nil && b != nil && b.usedReserve {
+	if outcome == nil && b != nil && b.freesFullFile {
 		b.makeRoom.Do(func() { _ = l.Compact(context.Background()) }) // b is safe either way
 	}
 	return outcome

@@ -44,10 +44,10 @@ type batch struct {
 	applies []application
 	led     bool
 
-	settled     sync.WaitGroup
-	err         error
-	usedReserve bool
-	makeRoom    sync.Once
+	settled       sync.WaitGroup
+	err           error
+	freesFullFile bool
+	makeRoom      sync.Once
 }
 
 // An application is what to do once the record at a position is safe.

@@ -26,7 +26,8 @@ import (
 // seal lets a reader find those later frames, and keeps a payload, or a block of
 // some older file, from passing for one.
 const (
-	version = 2
+	version    = 2
+	headerSize = 25
 
 	lengthAt  = 1
 	syncedAt  = lengthAt + 8
@@ -45,6 +46,14 @@ const (
 
 	freedAt   = 8 // in the payload of a batch
 	batchHead = freedAt + 8
+)
+
+// MaxRecord is the longest record, with its key.
+const MaxRecord = 1 << 30
+
+var (
+	castagnoli = crc32.MakeTable(crc32.Castagnoli)
+	le         = binary.LittleEndian
 )
 
 // A salt tells one file's frames from another's.

@@ -11,8 +11,11 @@ import (
 	"time"
 )
 
-// ErrRemoved is the error for a file that has lost its name while open.
-var ErrRemoved = errors.New("the journal's file has been removed or replaced")
+// Errors about who has the file.
+var (
+	ErrLocked  = errors.New("journal is already open")
+	ErrRemoved = errors.New("the journal's file has been removed or replaced")
+)
 
 // A Config says what kind of file a [Log] keeps, and how.
 type Config struct {

@@ -16,6 +16,7 @@ type activeFile struct {
 	synced int64 // how much is known to be on the disk
 	end    int64 // of the last batch
 	size   int64 // with the zeros
+	full   bool  // it could not grow, and nothing has been freed since
 }
 
 const (
@@ -65,10 +66,13 @@ func (l *Log) write(b *batch) error {
 	f := l.file
 	end := f.end + int64(len(b.frame))
 	if err := f.grow(end + reserve); err != nil {
+		f.full = true
 		if b.freed == 0 || end > f.size {
 			return err
 		}
-		b.usedReserve = true
+	}
+	if f.full && b.freed > 0 {
+		b.freesFullFile, f.full = true, false
 	}
 
 	f.salt.putHead(b.frame, batchFrame, f.end, f.synced)

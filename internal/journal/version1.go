@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -9,8 +8,8 @@ import (
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
-// A file is a header, the base, and records. The header is a snapshot frame
-// whose body is the base's length in 8 bytes. A record is
+// A file of version 1 is a header, the base, and records. The header is a
+// snapshot whose body is the base's length in 8 bytes. A record is
 //
 //	length   4 bytes, of the payload, never 0
 //	sum      4 bytes, CRC-32C of the payload
@@ -19,35 +18,13 @@ import (
 //
 // with numbers little-endian. The seal keeps a damaged length from passing for
 // a torn record, and its offset keeps a payload from passing for a record.
-var format = snapshot.Format{Name: "stream journal", Magic: "FFSJ", Version: 1}
-
-const (
-	headerSize = 25
-	prefixSize = 12
-
-	// MaxRecord is the longest payload.
-	MaxRecord = 1 << 30
-)
-
-var (
-	castagnoli = crc32.MakeTable(crc32.Castagnoli)
-	le         = binary.LittleEndian
-)
-
-func header(baseSize int) []byte {
-	return format.Append(nil, func(b []byte) []byte { return le.AppendUint64(b, uint64(baseSize)) })
-}
+const prefixSize = 12
 
 func seal(offset int64, lengthAndSum []byte) uint32 {
 	var b [16]byte
 	le.PutUint64(b[:], uint64(offset))
 	copy(b[8:], lengthAndSum)
 	return crc32.Checksum(b[:], castagnoli)
-}
-
-func appendRecord(b []byte, offset int64, payload []byte) []byte {
-	b = le.AppendUint32(le.AppendUint32(b, uint32(len(payload))), crc32.Checksum(payload, castagnoli))
-	return append(le.AppendUint32(b, seal(offset, b[len(b)-8:])), payload...)
 }
 
 // sealedLength returns the length of the payload of the record at data[at:], if
@@ -60,51 +37,13 @@ func sealedLength(data []byte, at int) (int, bool) {
 	return int(n), n > 0 && n <= MaxRecord && le.Uint32(data[at+8:]) == seal(int64(at), data[at:at+8])
 }
 
-// A Loader receives the contents of a file. The bytes are not its to keep.
-type Loader struct {
-	Base   func([]byte) error // which must detect damage to the base itself
-	Record func([]byte) error
-}
-
-// parse hands data to l. It returns where the base ends, and where the last
-// whole record does.
-func parse(data []byte, l Loader) (baseEnd, end int, err error) {
-	err = format.Decode(data[:min(len(data), headerSize)], func(r *snapshot.Reader) {
-		if b := r.Next(8); b != nil && le.Uint64(b) <= uint64(len(data)-headerSize) {
-			baseEnd = headerSize + int(le.Uint64(b))
-		} else {
-			r.Failf("the snapshot is cut short")
-		}
-	})
-	if err == nil {
-		err = l.Base(data[headerSize:baseEnd])
-	}
-	if err != nil {
-		return 0, 0, err
-	}
-	for end = baseEnd; end < len(data); {
-		payload, torn := recordAt(data, end)
-		if torn {
-			break
-		}
-		if payload == nil {
-			return 0, 0, fmt.Errorf("%w: the record at byte %d is damaged, and is not the last", snapshot.ErrCorrupt, end)
-		}
-		if err := l.Record(payload); err != nil {
-			return 0, 0, fmt.Errorf("the record at byte %d: %w", end, err)
-		}
-		end += prefixSize + len(payload)
-	}
-	return baseEnd, end, nil
-}
-
 // recordAt returns the payload of the record at data[at:], or nil if it is not
 // intact. It is then torn unless something was written after it.
 func recordAt(data []byte, at int) (payload []byte, torn bool) {
 	n, ok := sealedLength(data, at)
 	if !ok {
-		for at++; at < len(data); at++ {
-			if _, ok := sealedLength(data, at); ok {
+		for later := at + 1; later < len(data); later++ {
+			if _, ok := sealedLength(data, later); ok {
 				return nil, false
 			}
 		}
