@@ -51,6 +51,11 @@ func (s *Stream) Len(ctx context.Context) (int, error) {
 // Range returns up to count entries from start to end, both included. A count
 // of zero or less is no limit. It is XRANGE.
 func (s *Stream) Range(ctx context.Context, start, end stream.ID, count int) ([]stream.Entry, error) {
+	entries, err := s.xrange(ctx, start, end, count)
+	return entries, wrap(err)
+}
+
+func (s *Stream) xrange(ctx context.Context, start, end stream.ID, count int) ([]stream.Entry, error) {
 	var cmd *redis.Cmd
 	err := s.send(ctx, func(p redis.Pipeliner) {
 		args := []any{"xrange", s.key, start.String(), end.String()}
@@ -60,12 +65,12 @@ func (s *Stream) Range(ctx context.Context, start, end stream.ID, count int) ([]
 		cmd = p.Do(ctx, args...)
 	})
 	if err != nil {
-		return nil, wrap(err)
+		return nil, err
 	}
 	r := replyOf(cmd)
 	entries := entriesIn(r)
 	if err := r.err(); err != nil {
-		return nil, wrap(err)
+		return nil, err
 	}
 	return entries, nil
 }

@@ -75,27 +75,27 @@ func (sp streamPull) info(ctx context.Context, topic string, more ...any) (reply
 
 // copyEntries sizes each batch by the entries of the one before.
 func (sp streamPull) copyEntries(ctx context.Context, last stream.ID) error {
-	for start, count := "-", 16; ; {
-		var cmd *redis.Cmd
-		err := sp.db.send(ctx, func(p redis.Pipeliner) { cmd = p.Do(ctx, "xrange", sp.key, start, last.String(), "count", count) })
+	const firstCount, growth = 16, 4
+	var start stream.ID
+	count := firstCount
+	for {
+		entries, err := sp.db.Stream(sp.key).xrange(ctx, start, last, count)
 		if err != nil {
 			return err
 		}
-		page, bytes := replyOf(cmd), 1
-		entries := page.list()
+		bytes := 1
 		for _, e := range entries {
-			id, fields := e.at(0).id(), e.at(1).texts()
-			if _, err := sp.dst.AddWith(stream.AddOptions{ID: stream.Exactly(id)}, fields...); err != nil {
-				return cmp.Or(page.err(), err)
+			if _, err := sp.dst.AddWith(stream.AddOptions{ID: stream.Exactly(e.ID)}, e.Fields...); err != nil {
+				return err
 			}
-			for _, field := range fields {
-				bytes += len(field)
-			}
+			bytes += sizeOfFields(e.Fields)
 		}
 		if len(entries) < count || sp.dst.LastID() == last {
-			return page.err()
+			return nil
 		}
-		start, count = "("+sp.dst.LastID().String(), min(batchItems, 4*count, 1+int(int64(count)*batchBytes/int64(bytes)))
+		start, _ = sp.dst.LastID().Next()
+		thatFit := 1 + int64(count)*batchBytes/int64(bytes)
+		count = int(min(batchItems, growth*int64(count), thatFit))
 	}
 }
 
@@ -128,11 +128,12 @@ func (sp streamPull) copyPending(ctx context.Context, g stream.Group) error {
 		now := time.Now()
 		var id stream.ID
 		for _, e := range page.Val() {
-			if id, err = stream.ParseID(e.ID); err == nil {
-				o := stream.ClaimOptions{Force: true, JustID: true, DeliveredAt: now.Add(-e.Idle), Deliveries: &e.RetryCount}
-				_, err = g.Claim(e.Consumer, o, id)
-			}
+			id, err = stream.ParseID(e.ID)
 			if err != nil {
+				return err
+			}
+			o := stream.ClaimOptions{Force: true, JustID: true, DeliveredAt: now.Add(-e.Idle), Deliveries: &e.RetryCount}
+			if _, err := g.Claim(e.Consumer, o, id); err != nil {
 				return err
 			}
 		}

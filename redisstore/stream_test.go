@@ -45,6 +45,7 @@ func streamSuite(t *testing.T, b backend) {
 	})
 	t.Run("lost replies", func(t *testing.T) { checkStreamLostReplies(t, b) })
 	t.Run("what stops a consumer", func(t *testing.T) { checkConsumeStops(t, b) })
+	t.Run("push of a live stream", func(t *testing.T) { checkPushOfLiveStream(t, b) })
 	t.Run("long trim", func(t *testing.T) { checkLongAckedTrim(t, client) })
 	t.Run("wrong type", func(t *testing.T) {
 		s := freshStream(client)
@@ -141,6 +142,29 @@ func checkLongAckedTrim(t *testing.T, client redis.UniversalClient) {
 	removed, err := s.Trim(ctx, stream.MaxLen(0), stream.DelRef)
 	if !errors.Is(err, errors.ErrUnsupported) && (err != nil || removed != total-read) {
 		t.Errorf("DelRef removed %d entries, with error %v", removed, err)
+	}
+}
+
+// checkPushOfLiveStream changes the source after every round trip.
+func checkPushOfLiveStream(t *testing.T, b backend) {
+	const n = batchItems + 200
+	ctx, client, source := t.Context(), b.client(t), new(stream.Stream)
+	for range n {
+		must(source.Add("k", "v"))
+	}
+	g := source.Group("g")
+	wantErr(t, nil, g.Create(stream.Position{}))
+	must(g.Read("c", stream.ReadOptions{}))
+	want := source.Info()
+	spyOn(client).after = func() {
+		must(source.AddWith(stream.AddOptions{Trim: stream.MaxLen(5), Policy: stream.DelRef}, "k", "later"))
+	}
+	s := freshStream(client)
+	wantErr(t, nil, s.db.PushStream(ctx, s.key, source))
+	got := must(s.Info(ctx))
+	if got.Len != n || got.LastID != want.LastID || got.Groups[0].Pending != n || source.Len() != 5 {
+		t.Errorf("the copy has %d entries up to %v and %d pending, want %d up to %v, all pending",
+			got.Len, got.LastID, got.Groups[0].Pending, n, want.LastID)
 	}
 }
 

@@ -163,7 +163,8 @@ func (s *Stream) readEntries(r *snapshot.Reader) {
 	var fields []string
 	for n := r.Count(minEntrySize); n > 0; n-- {
 		id := readStep(r, s.last)
-		if pairs := r.Count(minPairSize); pairs > 0 {
+		pairs := r.Count(minPairSize)
+		if pairs > 0 {
 			fields = make([]string, 2*pairs)
 			for i := range pairs {
 				fields[2*i] = r.Text()

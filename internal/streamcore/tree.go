@@ -167,7 +167,8 @@ func (p *page[V]) delete(id ID) (old V, existed bool) {
 	i := p.route(id)
 	kid := p.ownKid(i)
 	old, existed = kid.delete(id)
-	switch n := len(kid.keys); {
+	n := len(kid.keys)
+	switch {
 	case n == 0:
 	case i > 0 && n+len(p.kids[i-1].keys) <= fanout/2:
 		// Without merging, every straggler would hold on to a whole page.
