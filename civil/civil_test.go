@@ -83,11 +83,15 @@ func TestClockFollowsTheWall(t *testing.T) {
 					if at.Hour()*60+at.Minute() < minutes {
 						want = want.AddDays(-1)
 					}
+					if want.Compare(latest) < 0 {
+						want = latest // the clocks went back, but the day has begun
+					}
 					if got := c.DateOf(at.UTC()); got != want {
 						t.Fatalf("DayStart %v: DateOf(%v) = %v, want %v", c.DayStart, at, got, want)
 					}
 					for latest.Compare(want) < 0 {
-						if latest = latest.AddDays(1); !c.StartOf(latest).Equal(at) {
+						latest = latest.AddDays(1)
+						if !c.StartOf(latest).Equal(at) {
 							t.Fatalf("DayStart %v: StartOf(%v) = %v, want %v", c.DayStart, latest, c.StartOf(latest), at)
 						}
 					}

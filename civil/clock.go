@@ -23,11 +23,32 @@ func (c Clock) Validate() error {
 }
 
 // DateOf returns the date that t belongs to. It is invalid if t is outside the
-// years 1 to 9999.
+// years 1 to 9999. It never goes backwards: a day that has begun stays begun
+// when the clocks go back past DayStart.
 func (c Clock) DateOf(t time.Time) Date {
+	if c.location() == time.UTC {
+		return dateOf(t.UTC().Add(-c.DayStart))
+	}
+	t = t.In(c.Location)
+	date := c.wallDate(t)
+
+	// No change of the clocks has repeated more than a day.
+	const longestRepeat = 24 * time.Hour
+	changed, _ := t.ZoneBounds()
+	if changed.IsZero() || t.Unix()-changed.Unix() > int64(longestRepeat/time.Second) {
+		return date
+	}
+	if reached := c.wallDate(changed.Add(-time.Nanosecond)); reached.Compare(date) > 0 {
+		return reached
+	}
+	return date
+}
+
+// wallDate returns the date by the wall clock of t's location alone.
+func (c Clock) wallDate(t time.Time) Date {
 	// Subtract on the wall clock. Subtracting from the instant would be an
 	// hour out on the days when the clocks change.
-	_, offset := t.In(c.location()).Zone()
+	_, offset := t.Zone()
 	return dateOf(t.UTC().Add(time.Duration(offset)*time.Second - c.DayStart))
 }
 

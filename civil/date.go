@@ -29,6 +29,7 @@ type Date struct {
 
 const (
 	maxYear       = 9999
+	shortestMonth = 28
 	secondsPerDay = 24 * 60 * 60
 )
 
@@ -52,7 +53,7 @@ func (d Date) midnight() time.Time { return time.Date(d.Year, d.Month, d.Day, 0,
 // IsValid reports whether d is a real day in the years 1 to 9999.
 func (d Date) IsValid() bool {
 	return 1 <= d.Year && d.Year <= maxYear && time.January <= d.Month && d.Month <= time.December &&
-		1 <= d.Day && (d.Day <= 28 || d.Day <= d.LastOfMonth().Day)
+		1 <= d.Day && (d.Day <= shortestMonth || d.Day <= d.LastOfMonth().Day)
 }
 
 // Validate returns [ErrDate] unless d is valid.
@@ -83,7 +84,11 @@ func (d Date) AddDays(n int) Date {
 		return Date{}
 	}
 	d.Day += n
-	if d = dateOf(d.midnight()); !d.IsValid() {
+	if 1 <= d.Day && d.Day <= shortestMonth {
+		return d
+	}
+	d = dateOf(d.midnight())
+	if !d.IsValid() {
 		return Date{}
 	}
 	return d
@@ -107,7 +112,15 @@ func (d Date) FirstOfMonth() Date { return Date{d.Year, d.Month, 1} }
 
 // LastOfMonth returns the last day of d's month.
 func (d Date) LastOfMonth() Date {
-	return Date{d.Year, d.Month, Date{d.Year, d.Month + 1, 0}.midnight().Day()}
+	switch d.Month {
+	case time.January, time.March, time.May, time.July, time.August, time.October, time.December:
+		d.Day = 31
+	case time.April, time.June, time.September, time.November:
+		d.Day = 30
+	default:
+		d.Day = Date{d.Year, d.Month + 1, 0}.midnight().Day()
+	}
+	return d
 }
 
 // String returns d like 2024-11-21, whether or not it is valid.

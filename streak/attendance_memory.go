@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
-	"sync"
 	"time"
 
 	"github.com/footfall/footfall/bitmap"
@@ -13,128 +11,151 @@ import (
 	"github.com/footfall/footfall/internal/buckets"
 )
 
-// A MemoryAttendanceStore is an [AttendanceStore] in memory. The zero value is
-// empty and ready to use. Once a day expires, the next call frees it for every
-// scope.
+// A MemoryAttendanceStore is an [AttendanceStore] in memory, with every optional
+// ability. The zero value is empty and ready to use. Once a day expires, the next
+// call frees it for every scope.
 type MemoryAttendanceStore struct {
-	mu    sync.RWMutex
-	days  buckets.Table[bitmap.Bitmap]
-	alarm buckets.Alarm
+	scopes buckets.Table[*scopeDays]
+}
+
+// scopeDays holds who came to one scope on each day.
+type scopeDays = buckets.Days[*bitmap.Bitmap]
+
+// table returns the scopes for a call that cannot fail. A nil store has none.
+func (s *MemoryAttendanceStore) table() *buckets.Table[*scopeDays] {
+	if s == nil {
+		s = new(MemoryAttendanceStore)
+	}
+	return &s.scopes
 }
 
 // Mark implements [AttendanceStore].
 func (s *MemoryAttendanceStore) Mark(ctx context.Context, r MarkRequest) (was bool, err error) {
-	if err := cmp.Or(ctx.Err(), validateUser(r.User), r.Date.Validate()); err != nil {
+	if err := cmp.Or(checkCall(ctx, s), validateUser(r.User), r.Date.Validate()); err != nil {
 		return false, err
 	}
-	s.sweep(r.Now)
-	expires := buckets.DeadlineOf(r.Expires)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.alarm.Set(expires)
-	return s.days.Ensure(r.Scope, r.Date, expires).Set(r.User, true)
+	scope := s.scopes.Edit(r.Scope, r.Now)
+	defer scope.Close()
+	day, made := buckets.EnsureDay(&scope, r.Date, buckets.DeadlineOf(r.Expires))
+	if made {
+		day.Value = new(bitmap.Bitmap)
+	}
+	return day.Value.Set(r.User, true)
+}
+
+// Unmark implements [UnmarkStore].
+func (s *MemoryAttendanceStore) Unmark(ctx context.Context, r MarkRequest) (was bool, err error) {
+	if err := cmp.Or(checkCall(ctx, s), validateUser(r.User), r.Date.Validate()); err != nil {
+		return false, err
+	}
+	scope := s.scopes.Edit(r.Scope, r.Now)
+	defer scope.Close()
+	return clearUser(scope.Value.Range(r.Date, r.Date), r.User), nil
+}
+
+// Forget implements [UnmarkStore].
+func (s *MemoryAttendanceStore) Forget(ctx context.Context, scope string, user int64) error {
+	if err := cmp.Or(checkCall(ctx, s), validateUser(user)); err != nil {
+		return err
+	}
+	days := s.scopes.Edit(scope, time.Time{})
+	defer days.Close()
+	clearUser(days.Value.All(), user)
+	return nil
+}
+
+// clearUser clears a valid user's bit in days, and reports whether any was set.
+func clearUser(days []buckets.Day[*bitmap.Bitmap], user int64) (was bool) {
+	for i := range days {
+		if day := &days[i]; day.Value.Get(user) {
+			day.Own()
+			_, _ = day.Value.Set(user, false) // fails only for an invalid user
+			was = true
+		}
+	}
+	return was
 }
 
 // Users implements [AttendanceStore].
 func (s *MemoryAttendanceStore) Users(ctx context.Context, r DaysRequest) (*bitmap.Bitmap, error) {
-	if err := s.prepare(ctx, r); err != nil {
+	if err := cmp.Or(checkCall(ctx, s), civil.ValidateRange(r.From, r.To)); err != nil {
 		return nil, err
 	}
-	s.mu.RLock()
-	defer s.mu.RUnlock()
+	scopes := s.scopes.Read(r.Now, r.Scope)
+	defer scopes.Close()
+	days := operands(scopes.Get(r.Scope), Span{r.From, r.To})
 	switch r.Rule {
 	case AnyDay:
-		return bitmap.Or(s.operands(r)...), nil
+		return bitmap.Or(days...), nil
 	case EveryDay:
-		return bitmap.And(s.operands(r)...), nil
+		return bitmap.And(days...), nil
 	}
 	return nil, fmt.Errorf("no bitmap of users for rule %d", r.Rule)
 }
 
 // Counts implements [AttendanceStore].
 func (s *MemoryAttendanceStore) Counts(ctx context.Context, r DaysRequest) ([]int64, error) {
-	if err := s.prepare(ctx, r); err != nil {
+	if err := cmp.Or(checkCall(ctx, s), civil.ValidateRange(r.From, r.To)); err != nil {
 		return nil, err
 	}
-	s.mu.RLock()
-	defer s.mu.RUnlock()
+	scopes := s.scopes.Read(r.Now, r.Scope)
+	defer scopes.Close()
+	scope, span := scopes.Get(r.Scope), Span{r.From, r.To}
 	switch r.Rule {
 	case AnyDay:
-		return []int64{bitmap.OrCount(s.operands(r)...)}, nil
+		return []int64{bitmap.OrCount(operands(scope, span)...)}, nil
 	case EveryDay:
-		return []int64{bitmap.AndCount(s.operands(r)...)}, nil
+		return []int64{bitmap.AndCount(operands(scope, span)...)}, nil
 	case FirstAndEachDay:
-		counts := make([]int64, r.To.Sub(r.From)+1)
-		var cohort *bitmap.Bitmap
-		for date, users := range s.days.Range(r.Scope, r.From, r.To) {
-			if date == r.From {
-				cohort = users
-			}
-			counts[date.Sub(r.From)] = bitmap.AndCount(cohort, users)
-		}
-		return counts, nil
+		return retention(scope, span), nil
 	}
 	return nil, fmt.Errorf("unknown rule %d", r.Rule)
 }
 
-func (s *MemoryAttendanceStore) prepare(ctx context.Context, r DaysRequest) error {
-	s.sweep(r.Now)
-	return cmp.Or(ctx.Err(), civil.ValidateRange(r.From, r.To))
-}
-
-// operands returns the days of a range. One nil stands for all the missing ones.
-func (s *MemoryAttendanceStore) operands(r DaysRequest) []*bitmap.Bitmap {
-	var days []*bitmap.Bitmap
-	for _, users := range s.days.Range(r.Scope, r.From, r.To) {
-		days = append(days, users)
-	}
-	if len(days) <= r.To.Sub(r.From) {
-		days = append(days, nil)
-	}
-	return days
-}
-
-// sweep frees the days that have expired.
-func (s *MemoryAttendanceStore) sweep(now time.Time) {
-	if s.alarm.Due(now) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.days.Sweep(now)
-		s.resetAlarm()
-	}
-}
-
-func (s *MemoryAttendanceStore) resetAlarm() {
-	s.alarm.Clear()
-	s.alarm.Set(s.days.Earliest())
-}
-
-// A StoredDay is one bucket of a [MemoryAttendanceStore].
-type StoredDay struct {
-	Scope   string
-	Date    civil.Date
-	Users   *bitmap.Bitmap // a copy
-	Expires time.Time      // zero: never
-}
-
-// All yields the buckets that s holds when the loop starts, by date. The loop
-// body may use the store.
-func (s *MemoryAttendanceStore) All() iter.Seq[StoredDay] {
-	return func(yield func(StoredDay) bool) {
-		s.mu.RLock()
-		entries := s.days.Entries()
-		s.mu.RUnlock()
-		for _, e := range entries {
-			if !yield(StoredDay{e.Name, e.Date, e.Value.Clone(), e.Expires.Time()}) {
-				return
-			}
+// retention counts, for each day of a span, those who came on its first day too.
+func retention(scope *scopeDays, span Span) []int64 {
+	counts := make([]int64, span.To.Sub(span.From)+1)
+	var cohort *bitmap.Bitmap
+	for _, day := range scope.Range(span.From, span.To) {
+		if day.Date() == span.From {
+			cohort = day.Value
 		}
+		counts[day.Date().Sub(span.From)] = bitmap.AndCount(cohort, day.Value)
 	}
+	return counts
+}
+
+// operands returns the days of a span. One nil stands for all the missing ones.
+func operands(scope *scopeDays, span Span) []*bitmap.Bitmap {
+	days := scope.Range(span.From, span.To)
+	users := make([]*bitmap.Bitmap, 0, len(days)+1)
+	for _, day := range days {
+		users = append(users, day.Value)
+	}
+	if len(days) <= span.To.Sub(span.From) {
+		users = append(users, nil)
+	}
+	return users
+}
+
+// Cohorts implements [CohortStore], for one moment. Marks go on meanwhile.
+func (s *MemoryAttendanceStore) Cohorts(ctx context.Context, r CohortsRequest) ([][]int64, error) {
+	if err := checkCall(ctx, s); err != nil {
+		return nil, err
+	}
+	shared := s.scopes.Share(r.Now, r.Joined, r.Returned)
+	scopes := map[string]*scopeDays{r.Joined: shared[0], r.Returned: shared[1]}
+	return cohortTable(r, func(scope string, span Span) (*bitmap.Bitmap, error) {
+		if err := cmp.Or(ctx.Err(), civil.ValidateRange(span.From, span.To)); err != nil {
+			return nil, err
+		}
+		days := operands(scopes[scope], span)
+		if len(days) == 1 {
+			return days[0], nil // only read, so not copied
+		}
+		return bitmap.Or(days...), nil
+	})
 }
 
 // Len returns the number of buckets.
-func (s *MemoryAttendanceStore) Len() int {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.days.Len()
-}
+func (s *MemoryAttendanceStore) Len() int { return s.table().Len() }

@@ -2,71 +2,78 @@ package streak
 
 import (
 	"bytes"
-	"encoding/binary"
 	"iter"
-	"math/bits"
 	"time"
 
 	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/internal/buckets"
 )
 
-// A Run is a streak of consecutive days. The zero Run is no streak.
+// A Run is a streak, from its first check-in to its last. Days counts its
+// check-ins or, under a weekly goal, the weeks that met the goal. The zero Run is
+// no streak.
 type Run struct {
 	First, Last civil.Date
 	Days        int
 }
 
-// A Calendar is a copy of one user's check-ins over a range of dates. It knows
-// nothing outside that range, so runs are cut off at its ends. A zero or nil
-// Calendar is empty.
+// A Calendar is a copy of one user's check-ins and frozen days over a range of
+// dates, with the rules of the Tracker that made it. It knows nothing outside that
+// range, so runs are cut off at its ends. A zero or nil Calendar is empty.
 type Calendar struct {
-	from, to civil.Date
-	months   []daySet // from from's month to to's
+	from, to     civil.Date
+	came, frozen []daySet // from from's month to to's; frozen may be empty
+	rules        rules
 }
 
-// A daySet is a Month as a number, so day d is bit 32 − d.
-type daySet uint32
-
-// daysUpTo returns the set of days 1 to last.
-func daysUpTo(last int) daySet { return ^(^daySet(0) >> last) }
-
-func newCalendar(from, to civil.Date, months []Month) *Calendar {
-	c := &Calendar{from, to, make([]daySet, len(months))}
-	for i, m := range months {
-		if m != (Month{}) {
-			// Another writer of the store may have set a 30th of February.
-			length := c.monthAt(i).day(1).LastOfMonth().Day
-			c.months[i] = daySet(binary.BigEndian.Uint32(m[:])) & daysUpTo(length)
-		}
+func newCalendar(from, to civil.Date, h History, r rules) *Calendar {
+	c := &Calendar{from: from, to: to, rules: r}
+	c.came = c.within(h.Came)
+	c.frozen = c.within(h.Frozen)
+	if countDays(c.frozen) == 0 {
+		c.frozen = nil
 	}
-	c.months[0] &^= daysUpTo(from.Day - 1)
-	c.months[len(months)-1] &= daysUpTo(to.Day)
 	return c
 }
 
-func (c *Calendar) monthAt(i int) monthIndex { return monthOf(c.from) + monthIndex(i) }
-
-// days returns the check-ins in d's month, or none if d is invalid.
-func (c *Calendar) days(d civil.Date) daySet {
-	if c == nil || !d.IsValid() {
-		return 0
+// within returns the days of months that lie in c's range.
+func (c *Calendar) within(months []Month) []daySet {
+	if len(months) == 0 {
+		return nil
 	}
-	if i := int(monthOf(d) - monthOf(c.from)); 0 <= i && i < len(c.months) {
-		return c.months[i]
+	sets := make([]daySet, len(months))
+	for i, m := range months {
+		if m != (Month{}) {
+			// Another writer of the store may have set a 30th of February.
+			sets[i] = m.days() & daysUpTo(c.monthAt(i).Last().Day)
+		}
 	}
-	return 0
+	sets[0] &^= daysUpTo(c.from.Day - 1)
+	sets[len(sets)-1] &= daysUpTo(c.to.Day)
+	return sets
 }
 
-func (s daySet) month() (m Month) {
-	binary.BigEndian.PutUint32(m[:], uint32(s))
-	return m
+func (c *Calendar) monthAt(i int) buckets.Month { return buckets.MonthOf(c.from) + buckets.Month(i) }
+
+// monthOf returns the one of sets that is for d's month, or none if d is invalid
+// or outside the range.
+func (c *Calendar) monthOf(sets []daySet, d civil.Date) daySet {
+	i := int(buckets.MonthOf(d) - buckets.MonthOf(c.from))
+	if !d.IsValid() || i < 0 || i >= len(sets) {
+		return 0
+	}
+	return sets[i]
 }
 
 // Has reports whether the user checked in on d. It is GETBIT, and is false for
 // a date that is invalid or outside the range.
 func (c *Calendar) Has(d civil.Date) bool {
-	days := c.days(d)
-	return days != 0 && days.month().has(d.Day)
+	return c != nil && d.IsValid() && c.monthOf(c.came, d).has(d.Day)
+}
+
+// IsFrozen reports whether d is frozen, whether or not the user came on it.
+func (c *Calendar) IsFrozen(d civil.Date) bool {
+	return c != nil && d.IsValid() && c.monthOf(c.frozen, d).has(d.Day)
 }
 
 // Count returns the number of check-ins. It is BITCOUNT.
@@ -74,9 +81,21 @@ func (c *Calendar) Count() int {
 	if c == nil {
 		return 0
 	}
+	return countDays(c.came)
+}
+
+// FrozenCount returns the number of frozen days.
+func (c *Calendar) FrozenCount() int {
+	if c == nil {
+		return 0
+	}
+	return countDays(c.frozen)
+}
+
+func countDays(sets []daySet) int {
 	n := 0
-	for _, days := range c.months {
-		n += bits.OnesCount32(uint32(days))
+	for _, days := range sets {
+		n += days.count()
 	}
 	return n
 }
@@ -87,35 +106,86 @@ func (c *Calendar) Dates() iter.Seq[civil.Date] {
 		if c == nil {
 			return
 		}
-		for i, days := range c.months {
+		for i, days := range c.came {
 			for days != 0 {
-				day := bits.LeadingZeros32(uint32(days)) + 1
-				if !yield(c.monthAt(i).day(day)) {
+				day := days.first()
+				if !yield(c.monthAt(i).Day(day)) {
 					return
 				}
-				days &^= daysUpTo(day)
+				days &^= oneDay(day)
 			}
 		}
 	}
 }
 
-// Runs yields the streaks, in order.
+// Runs yields the streaks, in order, by the Tracker's rules.
 func (c *Calendar) Runs() iter.Seq[Run] {
-	return func(yield func(Run) bool) {
-		var run Run
-		for d := range c.Dates() {
-			if run.Days > 0 && run.Last.AddDays(1) == d {
-				run.Last = d
-				run.Days++
-				continue
-			}
-			if run.Days > 0 && !yield(run) {
+	if c != nil && c.rules.goal > 0 {
+		return c.runsOfWeeks
+	}
+	return c.runsOfDays
+}
+
+func (c *Calendar) runsOfDays(yield func(Run) bool) {
+	var run Run
+	for d := range c.Dates() {
+		if run.Days > 0 && !c.excusedBetween(run.Last, d) {
+			if !yield(run) {
 				return
 			}
-			run = Run{d, d, 1}
+			run = Run{}
 		}
-		if run.Days > 0 {
-			yield(run)
+		run.extend(Run{d, d, 1})
+	}
+	if run.Days > 0 {
+		yield(run)
+	}
+}
+
+// excusedBetween reports whether every day after one date and before a later one
+// is a rest day or frozen.
+func (c *Calendar) excusedBetween(after, before civil.Date) bool {
+	for d := after.AddDays(1); d != before; d = d.AddDays(1) {
+		if !c.IsFrozen(d) && !c.rules.rest.Has(d.Weekday()) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *Calendar) runsOfWeeks(yield func(Run) bool) {
+	var run Run
+	for w := range c.weeks {
+		adds, keeps := c.rules.judge(w)
+		run.extend(adds)
+		if !keeps && run.Days > 0 {
+			if !yield(run) {
+				return
+			}
+			run = Run{}
+		}
+	}
+	if run.Days > 0 {
+		yield(run)
+	}
+}
+
+// weeks yields the weeks of the range. The first and last may be partial.
+func (c *Calendar) weeks(yield func(week) bool) {
+	var w week
+	weekday := c.from.Weekday()
+	for d := c.from; d.IsValid() && d.Compare(c.to) <= 0; d = d.AddDays(1) {
+		if c.Has(d) {
+			w.came.extend(Run{d, d, 1})
+		} else if c.IsFrozen(d) {
+			w.frozen++
+		}
+		weekday = (weekday + 1) % daysPerWeek
+		if weekday == c.rules.weekStart || d == c.to {
+			if !yield(w) {
+				return
+			}
+			w = week{}
 		}
 	}
 }
@@ -134,21 +204,9 @@ func (c *Calendar) Longest() Run {
 // MonthBytes returns a month as GET would, after a SETBIT at offset d − 1 for
 // each of its days d in the calendar. With no such day it is empty.
 func (c *Calendar) MonthBytes(year int, month time.Month) []byte {
-	m := c.days(civil.Date{Year: year, Month: month, Day: 1}).month()
+	if c == nil {
+		return nil
+	}
+	m := c.monthOf(c.came, civil.Date{Year: year, Month: month, Day: 1}).month()
 	return bytes.TrimRight(m[:], "\x00")
-}
-
-// runEnding returns the streak whose last day is last, taking a month at a time.
-func (c *Calendar) runEnding(last civil.Date) Run {
-	n := 0
-	for d := last; ; d = d.FirstOfMonth().AddDays(-1) {
-		ones := bits.TrailingZeros32(^uint32(c.days(d) >> (32 - d.Day)))
-		if n += ones; ones == 0 || ones < d.Day {
-			break
-		}
-	}
-	if n == 0 {
-		return Run{}
-	}
-	return Run{last.AddDays(1 - n), last, n}
 }

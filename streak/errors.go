@@ -13,6 +13,7 @@ import (
 var (
 	ErrConfig  = buckets.ErrConfig
 	ErrExpired = buckets.ErrExpired
+	ErrLimit   = buckets.ErrLimit // a negative n, or too many periods
 	ErrUser    = errors.New("invalid user ID")
 )
 
@@ -24,10 +25,12 @@ var (
 
 var errNilCalendar = errors.New("streak: write to a nil *Calendar")
 
+// Errors from a nil or zero value of a type that needs its constructor.
+var (
+	errNoTracker    = fmt.Errorf("%w: a Tracker must come from NewTracker", ErrConfig)
+	errNoAttendance = fmt.Errorf("%w: an Attendance must come from NewAttendance", ErrConfig)
+	errNoRoster     = fmt.Errorf("%w: a Roster must come from NewRoster", ErrConfig)
+)
+
 // wrap names the package in err, unless err is nil.
-func wrap(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("streak: %w", err)
-}
+func wrap(err error) error { return buckets.Wrap("streak", err) }

@@ -4,205 +4,168 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"maps"
-	"slices"
-	"strings"
-	"sync"
-	"time"
+	"unique"
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/buckets"
 )
 
-// A MemoryStore is a [Store] in memory. The zero MemoryStore is empty and ready
-// to use. Once a month expires, the next call frees it for every user.
+// A MemoryStore is a [Store] in memory, with every optional ability. The zero
+// MemoryStore is empty and ready to use. Once a month expires, the next call
+// frees it for every user.
 type MemoryStore struct {
-	mu    sync.RWMutex
-	years map[int]*year
-	alarm buckets.Alarm
+	users buckets.Table[*userYear]
 }
 
-// A year keeps each user's twelve months together, so that their name and map
-// slot are paid for once a year rather than once a month.
-type year struct {
-	users   map[string]*userYear
-	expires map[time.Month]buckets.Deadline // of each month in use: the latest that any write asked for
+// A userEdit is the sole use of one user's years.
+type userEdit = buckets.Edit[*userYear]
+
+// checkCall refuses a nil memory store, and a call whose context has ended.
+func checkCall[S any](ctx context.Context, store *S) error {
+	if store == nil {
+		return buckets.ErrNilStore
+	}
+	return ctx.Err()
 }
 
-type userYear [12]Month
+// table returns the users for a call that cannot fail. A nil store has none.
+func (s *MemoryStore) table() *buckets.Table[*userYear] {
+	if s == nil {
+		s = new(MemoryStore)
+	}
+	return &s.users
+}
 
 // Set implements [Store].
 func (s *MemoryStore) Set(ctx context.Context, r SetRequest) (was bool, err error) {
-	if err := cmp.Or(ctx.Err(), r.Date.Validate()); err != nil {
+	return s.set(ctx, r, keyOf(r.Date.Year, false))
+}
+
+// SetFrozen implements [FreezeStore].
+func (s *MemoryStore) SetFrozen(ctx context.Context, r SetRequest) (was bool, err error) {
+	return s.set(ctx, r, keyOf(r.Date.Year, true))
+}
+
+func (s *MemoryStore) set(ctx context.Context, r SetRequest, key yearKey) (was bool, err error) {
+	if err := cmp.Or(checkCall(ctx, s), r.Date.Validate()); err != nil {
 		return false, err
 	}
-	s.sweep(r.Now)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	months := s.user(r.User, r.Date.Year)
-	if months == nil {
-		if !r.Value {
-			return false, nil
-		}
-		months = s.addUser(r.User, r.Date.Year)
-	}
-	y, expires := s.years[r.Date.Year], buckets.DeadlineOf(r.Expires)
-	if old, ok := y.expires[r.Date.Month]; !ok || old < expires {
-		y.expires[r.Date.Month] = expires
-		s.alarm.Set(expires)
-	}
-	month := &months[r.Date.Month-1]
-	was = month.has(r.Date.Day)
-	month.set(r.Date.Day, r.Value)
-	if *months == (userYear{}) {
-		delete(y.users, r.User)
-	}
-	return was, nil
+	user := s.users.Edit(r.User, r.Now)
+	defer user.Close()
+	return setDay(&user, key, r), nil
 }
 
-func (s *MemoryStore) user(name string, number int) *userYear {
-	if y := s.years[number]; y != nil {
-		return y.users[name]
+// setDay writes one day, and returns its old value.
+func setDay(user *userEdit, key yearKey, r SetRequest) (was bool) {
+	month, day := int(r.Date.Month-1), oneDay(r.Date.Day)
+	if r.Value {
+		return addDays(user, key, month, day, buckets.DeadlineOf(r.Expires))&day != 0
 	}
-	return nil
+	year := user.Value.find(key)
+	if year == nil {
+		return false
+	}
+	old := year.months[month].days()
+	year.months[month] = (old &^ day).month()
+	if old == day {
+		year.setExpiry(month, buckets.Never)
+		user.Put(user.Value.pruned())
+	}
+	return old&day != 0
 }
 
-func (s *MemoryStore) addUser(name string, number int) *userYear {
-	if s.years == nil {
-		s.years = map[int]*year{}
+// addDays adds at least one day to the month with the given index, keeps it at
+// least until expires, and returns the days that it had.
+func addDays(user *userEdit, key yearKey, month int, days daySet, expires buckets.Deadline) (old daySet) {
+	year := user.Value.find(key)
+	if year == nil {
+		year = &userYear{label: unique.Make(newLabel(key))}
+		user.Put(user.Value.insert(year))
 	}
-	if s.years[number] == nil {
-		s.years[number] = &year{map[string]*userYear{}, map[time.Month]buckets.Deadline{}}
+	old = year.months[month].days()
+	year.months[month] = (old | days).month()
+	if old == 0 || year.label.Value().expires[month] < expires {
+		year.setExpiry(month, expires)
+		user.Expires(expires)
 	}
-	months := new(userYear)
-	s.years[number].users[strings.Clone(name)] = months
-	return months
+	return old
 }
 
 // Months implements [Store].
 func (s *MemoryStore) Months(ctx context.Context, r MonthsRequest) ([]Month, error) {
-	if err := cmp.Or(ctx.Err(), civil.ValidateRange(r.From, r.To)); err != nil {
-		return nil, err
-	}
-	s.sweep(r.Now)
-	result := make([]Month, monthsIn(r.From, r.To))
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	for i, number, first := 0, r.From.Year, int(r.From.Month)-1; i < len(result); i, number, first = i+12-first, number+1, 0 {
-		if months := s.user(r.User, number); months != nil {
-			copy(result[i:], months[first:])
-		}
-	}
-	return result, nil
+	h, err := s.History(ctx, r)
+	return h.Came, err
 }
 
-// sweep frees the months that have expired.
-func (s *MemoryStore) sweep(now time.Time) {
-	if !s.alarm.Due(now) {
-		return
+// History implements [FreezeStore].
+func (s *MemoryStore) History(ctx context.Context, r MonthsRequest) (History, error) {
+	if err := cmp.Or(checkCall(ctx, s), civil.ValidateRange(r.From, r.To)); err != nil {
+		return History{}, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for number, y := range s.years {
-		if y.sweep(now); len(y.users) == 0 {
-			delete(s.years, number)
-		}
-	}
-	s.resetAlarm()
+	users := s.users.Read(r.Now, r.User)
+	defer users.Close()
+	return users.Get(r.User).history(buckets.MonthOf(r.From), buckets.MonthOf(r.To)), nil
 }
 
-func (s *MemoryStore) resetAlarm() {
-	s.alarm.Clear()
-	for _, y := range s.years {
-		for _, expires := range y.expires {
-			s.alarm.Set(expires)
-		}
+// Record implements [RecordStore]. The history always reaches back to an empty
+// month, so the call is atomic however long the streak is.
+func (s *MemoryStore) Record(ctx context.Context, write SetRequest, read MonthsRequest) (was bool, h History, err error) {
+	if err := cmp.Or(checkCall(ctx, s), write.Date.Validate(), civil.ValidateRange(read.From, read.To)); err != nil {
+		return false, History{}, err
 	}
+	buffer := historyBuffer{make([]Month, 0, firstLook+1), make([]Month, 0, firstLook+1)}
+	user := s.users.Edit(write.User, write.Now)
+	defer user.Close()
+
+	// Read while the day is set, since that is when the streak is longer.
+	last := buckets.MonthOf(read.To)
+	if !write.Value {
+		h = buffer.recent(user.Value, last)
+	}
+	was = setDay(&user, keyOf(write.Date.Year, false), write)
+	if write.Value {
+		h = buffer.recent(user.Value, last)
+	}
+	return was, h, nil
 }
 
-func (y *year) sweep(now time.Time) {
-	var expired []time.Month
-	for month, expires := range y.expires {
-		if expires.Passed(now) {
-			expired = append(expired, month)
-			delete(y.expires, month)
+// Scan implements [ScanStore].
+func (s *MemoryStore) Scan(ctx context.Context, r MonthsRequest) iter.Seq2[[]UserHistory, error] {
+	return func(yield func([]UserHistory, error) bool) {
+		if err := cmp.Or(checkCall(ctx, s), civil.ValidateRange(r.From, r.To)); err != nil {
+			yield(nil, err)
+			return
 		}
-	}
-	if len(expired) == 0 {
-		return
-	}
-	kept := map[string]*userYear{} // a new map, since an old one never shrinks
-	for name, months := range y.users {
-		for _, month := range expired {
-			months[month-1] = Month{}
+		last := buckets.MonthOf(r.To)
+		var batch []UserHistory
+		var buffer historyBuffer
+		read := func(users map[string]*userYear) {
+			batch = batch[:0]
+			buffer = historyBuffer{buffer.came[:0], buffer.frozen[:0]}
+			for name, years := range users {
+				batch = append(batch, UserHistory{name, buffer.recent(years, last)})
+			}
 		}
-		if *months != (userYear{}) {
-			kept[name] = months
-		}
-	}
-	y.users = kept
-}
-
-// A StoredMonth is one bucket of a [MemoryStore].
-type StoredMonth struct {
-	User    string
-	First   civil.Date // the month's first day
-	Days    Month
-	Expires time.Time // zero: never
-}
-
-// All yields each month that has a check-in, in no particular order. The loop
-// body may use the store. A month that does not change meanwhile is yielded
-// exactly once.
-func (s *MemoryStore) All() iter.Seq[StoredMonth] {
-	return func(yield func(StoredMonth) bool) {
-		s.mu.RLock()
-		names := map[int][]string{}
-		for number, y := range s.years {
-			names[number] = slices.Collect(maps.Keys(y.users))
-		}
-		s.mu.RUnlock()
-
-		var months []StoredMonth
-		for number, users := range names {
-			for _, user := range users {
-				months = s.appendMonths(months[:0], user, number)
-				for _, m := range months {
-					if !yield(m) {
-						return
-					}
-				}
+		for range s.users.Scan(r.Now, read) {
+			if err := ctx.Err(); err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(batch) > 0 && !yield(batch, nil) {
+				return
 			}
 		}
 	}
 }
 
-func (s *MemoryStore) appendMonths(dst []StoredMonth, user string, number int) []StoredMonth {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	if months := s.user(user, number); months != nil {
-		for i, days := range months {
-			if first := (civil.Date{Year: number, Month: time.Month(i + 1), Day: 1}); days != (Month{}) {
-				dst = append(dst, StoredMonth{user, first, days, s.years[number].expires[first.Month].Time()})
-			}
-		}
+// Forget implements [ForgetStore].
+func (s *MemoryStore) Forget(ctx context.Context, user string) error {
+	if err := checkCall(ctx, s); err != nil {
+		return err
 	}
-	return dst
+	s.users.Delete(user)
+	return nil
 }
 
 // Len returns the number of months that [MemoryStore.All] yields.
-func (s *MemoryStore) Len() int {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	n := 0
-	for _, y := range s.years {
-		for _, months := range y.users {
-			for _, days := range months {
-				if days != (Month{}) {
-					n++
-				}
-			}
-		}
-	}
-	return n
-}
+func (s *MemoryStore) Len() int { return s.table().Len() }

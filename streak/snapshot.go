@@ -2,99 +2,139 @@ package streak
 
 import (
 	"encoding/binary"
-	"maps"
+	"io"
 	"slices"
 	"time"
+	"unique"
 
-	"github.com/footfall/footfall/bitmap"
-	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
 // docs/formats.md describes the bodies.
-var (
-	trackerFormat    = snapshot.Format{Name: "streak.MemoryStore", Magic: "FFTR", Version: 1}
-	attendanceFormat = snapshot.Format{Name: "streak.MemoryAttendanceStore", Magic: "FFAT", Version: 1}
-	calendarFormat   = snapshot.Format{Name: "streak.Calendar", Magic: "FFCA", Version: 1}
-)
+var trackerCodec = buckets.Codec[*userYear]{
+	Format:       snapshot.Format{Name: "streak.MemoryStore", Magic: "FFTR", Version: 2},
+	NewWriter:    func() func(*snapshot.Writer, *userYear) { return labelBook{}.writeUser },
+	NewReader:    func() func(*snapshot.Reader) *userYear { return new(labelList).readUser },
+	ReadVersion1: readTrackerVersion1,
+}
 
-// MarshalBinary returns a snapshot of s, with a version and a checksum. Writers
-// wait while it is taken. The error is always nil.
+const maxYear = 9999
+
+// MarshalBinary returns a snapshot of s at one moment, with a version and a
+// checksum. Writers go on while it is taken. The error is always nil.
 func (s *MemoryStore) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) }
 
 // AppendBinary is [MemoryStore.MarshalBinary], appending to b.
 func (s *MemoryStore) AppendBinary(b []byte) ([]byte, error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return trackerFormat.Append(b, func(b []byte) []byte {
-		b = binary.AppendUvarint(b, uint64(len(s.years)))
-		for _, number := range slices.Sorted(maps.Keys(s.years)) {
-			b = s.years[number].append(binary.AppendUvarint(b, uint64(number)))
-		}
-		return b
-	}), nil
+	return trackerCodec.Append(b, s.table()), nil
 }
 
-func (y *year) append(b []byte) []byte {
-	inUse := slices.Sorted(maps.Keys(y.expires))
-	b = binary.AppendUvarint(b, uint64(len(inUse)))
-	for _, month := range inUse {
-		b = binary.AppendVarint(append(b, byte(month)), int64(y.expires[month]))
-	}
-	return buckets.AppendMap(b, y.users, func(months *userYear, b []byte) []byte {
-		for _, month := range inUse {
-			b = append(b, months[month-1][:]...)
-		}
-		return b
-	})
-}
+// WriteTo streams what [MemoryStore.MarshalBinary] returns. The moment is fixed
+// before the first call of w, which may use the store.
+func (s *MemoryStore) WriteTo(w io.Writer) (int64, error) { return trackerCodec.Write(w, s.table()) }
 
 // UnmarshalBinary replaces the contents of s with a snapshot's. If it returns
 // [ErrCorrupt] or [ErrVersion], s is as it was.
 func (s *MemoryStore) UnmarshalBinary(data []byte) error {
-	years := map[int]*year{}
-	err := trackerFormat.Decode(data, func(r *snapshot.Reader) {
-		for n := r.Count(3); n > 0 && r.OK(); n-- {
-			number := r.Uvarint()
-			if number < 1 || number > 9999 || years[int(number)] != nil {
-				r.Failf("year %d is out of range or repeated", number)
-			}
-			years[int(number)] = readYear(r)
-		}
-	})
-	if err != nil {
-		return err
+	if s == nil {
+		return wrap(buckets.ErrNilStore)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.years = years
-	s.resetAlarm()
-	return nil
+	return trackerCodec.Load(&s.users, data)
 }
 
-func readYear(r *snapshot.Reader) *year {
-	y := &year{expires: map[time.Month]buckets.Deadline{}}
-	var last time.Month
-	for n := r.Count(2); n > 0 && r.OK(); n-- {
-		month := time.Month(r.Byte())
-		if month <= last || month > time.December {
-			r.Failf("month %d follows month %d", month, last)
-			return y
+// A labelBook numbers the labels of a snapshot from 1, in order of first use.
+// Each is written once, where it is first used.
+type labelBook map[unique.Handle[label]]uint64
+
+// endOfYears is written in place of a label's number after a user's last year.
+const endOfYears = 0
+
+func (book labelBook) writeUser(w *snapshot.Writer, y *userYear) {
+	for ; y != nil; y = y.next {
+		w.Buf = book.appendLabel(w.Buf, y.label)
+		var inUse uint64
+		for i, days := range y.months {
+			if days != (Month{}) {
+				inUse |= 1 << i
+			}
 		}
-		y.expires[month], last = buckets.Deadline(r.Varint()), month
+		w.Buf = binary.AppendUvarint(w.Buf, inUse)
+		for _, days := range y.months {
+			if days != (Month{}) {
+				w.Buf = append(w.Buf, days[:]...)
+			}
+		}
 	}
-	inUse := slices.Sorted(maps.Keys(y.expires))
-	y.users = buckets.ReadMap(r, func(r *snapshot.Reader) *userYear {
-		months := new(userYear)
-		for _, month := range inUse {
-			months[month-1] = readMonth(r)
+	w.Buf = binary.AppendUvarint(w.Buf, endOfYears)
+}
+
+func (book labelBook) appendLabel(b []byte, l unique.Handle[label]) []byte {
+	if number, known := book[l]; known {
+		return binary.AppendUvarint(b, number)
+	}
+	book[l] = uint64(len(book) + 1)
+	b = binary.AppendUvarint(b, book[l])
+	b = binary.AppendUvarint(b, uint64(l.Value().key))
+	for _, expires := range l.Value().expires {
+		b = binary.AppendVarint(b, int64(expires))
+	}
+	return b
+}
+
+// A labelList holds the labels that a snapshot has had so far.
+type labelList []unique.Handle[label]
+
+func (list *labelList) readUser(r *snapshot.Reader) *userYear {
+	var head, last *userYear
+	for number := r.Uvarint(); number != endOfYears; number = r.Uvarint() {
+		if number == uint64(len(*list)+1) {
+			*list = append(*list, readLabel(r))
 		}
-		if *months == (userYear{}) {
-			r.Failf("a user has no check-in")
+		if number > uint64(len(*list)) {
+			r.Failf("label %d follows label %d", number, len(*list))
+			return nil
 		}
-		return months
-	})
+		y := readYear(r, (*list)[number-1])
+		switch {
+		case last == nil:
+			head = y
+		case y.key() < last.key():
+			last.next = y
+		default:
+			r.Failf("year %d follows year %d", y.key().year(), last.key().year())
+		}
+		last = y
+	}
+	return head
+}
+
+func readLabel(r *snapshot.Reader) unique.Handle[label] {
+	key := r.Uvarint()
+	if year := key / 2; year < 1 || year > maxYear {
+		r.Failf("year %d is out of range", year)
+	}
+	l := label{key: yearKey(key)}
+	for i := range l.expires {
+		l.expires[i] = buckets.Deadline(r.Varint())
+	}
+	return unique.Make(l)
+}
+
+func readYear(r *snapshot.Reader, l unique.Handle[label]) *userYear {
+	inUse := r.Uvarint()
+	y := &userYear{label: l}
+	for i, expires := range l.Value().expires {
+		if inUse&(1<<i) != 0 {
+			y.months[i] = readMonth(r)
+		}
+		if y.months[i] == (Month{}) && expires != buckets.Never {
+			r.Failf("an empty month expires")
+		}
+	}
+	if inUse >= 1<<monthsPerYear || y.months == noMonths {
+		r.Failf("a year has no days, or months %#x", inUse)
+	}
 	return y
 }
 
@@ -103,89 +143,58 @@ func readMonth(r *snapshot.Reader) (m Month) {
 	return m
 }
 
-// MarshalBinary returns a snapshot of s, with a version and a checksum. Writers
-// wait while it is taken. The error is always nil.
-func (s *MemoryAttendanceStore) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) }
-
-// AppendBinary is [MemoryAttendanceStore.MarshalBinary], appending to b.
-func (s *MemoryAttendanceStore) AppendBinary(b []byte) ([]byte, error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return attendanceFormat.Append(b, func(b []byte) []byte {
-		var scratch []byte
-		return s.days.Append(b, func(users *bitmap.Bitmap, b []byte) []byte {
-			scratch, _ = users.AppendBinary(scratch[:0]) // it cannot fail
-			return snapshot.AppendText(b, scratch)
-		})
-	}), nil
-}
-
-// UnmarshalBinary replaces the contents of s with a snapshot's. If it returns
-// [ErrCorrupt] or [ErrVersion], s is as it was.
-func (s *MemoryAttendanceStore) UnmarshalBinary(data []byte) error {
-	var days buckets.Table[bitmap.Bitmap]
-	err := attendanceFormat.Decode(data, func(r *snapshot.Reader) {
-		days = buckets.Read(r, func(r *snapshot.Reader) *bitmap.Bitmap {
-			users := new(bitmap.Bitmap)
-			if err := users.UnmarshalBinary(r.Bytes()); err != nil {
-				r.Failf("%v", err)
+// readTrackerVersion1 reads a list of years, each with its months in use and
+// then its users.
+func readTrackerVersion1(r *snapshot.Reader, users *buckets.Table[*userYear]) {
+	const minYearSize = 3
+	var seen []uint64
+	for n := r.Count(minYearSize); n > 0 && r.OK(); n-- {
+		year := r.Uvarint()
+		if year < 1 || year > maxYear || slices.Contains(seen, year) {
+			r.Failf("year %d is out of range or repeated", year)
+		}
+		seen = append(seen, year)
+		key := keyOf(int(year), false)
+		inUse := readMonthsInUse(r)
+		buckets.ReadNames(r, users, func(user *userEdit) bool {
+			isNew := user.Value.find(key) == nil
+			y, l := new(userYear), newLabel(key)
+			for _, m := range inUse {
+				y.months[m.index] = readMonth(r)
+				if y.months[m.index] != (Month{}) {
+					l.expires[m.index] = m.expires
+					user.Expires(m.expires)
+				}
 			}
-			return users
+			if y.months == noMonths {
+				r.Failf("a user has no check-in")
+			}
+			y.label = unique.Make(l)
+			user.Put(user.Value.insert(y))
+			return isNew
 		})
-	})
-	if err != nil {
-		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.days = days
-	s.resetAlarm()
-	return nil
 }
 
-// MarshalBinary returns a snapshot of c, with a version and a checksum. The
-// error is always nil.
-func (c *Calendar) MarshalBinary() ([]byte, error) { return c.AppendBinary(nil) }
-
-// AppendBinary is [Calendar.MarshalBinary], appending to b.
-func (c *Calendar) AppendBinary(b []byte) ([]byte, error) {
-	return calendarFormat.Append(b, func(b []byte) []byte {
-		if c == nil || len(c.months) == 0 {
-			return append(b, 0)
-		}
-		b = binary.AppendUvarint(b, uint64(len(c.months)))
-		b = buckets.AppendDate(buckets.AppendDate(b, c.from), c.to)
-		for _, days := range c.months {
-			b = binary.BigEndian.AppendUint32(b, uint32(days))
-		}
-		return b
-	}), nil
+// A monthInUse is a month of a year in version 1, where all its users share one
+// deadline.
+type monthInUse struct {
+	index   int
+	expires buckets.Deadline
 }
 
-// UnmarshalBinary replaces c with a snapshot, so nothing else may be using c.
-// If it returns [ErrCorrupt] or [ErrVersion], c is as it was.
-func (c *Calendar) UnmarshalBinary(data []byte) error {
-	if c == nil {
-		return errNilCalendar
+func readMonthsInUse(r *snapshot.Reader) []monthInUse {
+	const minMonthSize = 2
+	var inUse []monthInUse
+	var last time.Month
+	for n := r.Count(minMonthSize); n > 0; n-- {
+		month := time.Month(r.Byte())
+		if month <= last || month > time.December {
+			r.Failf("month %d follows month %d", month, last)
+			return nil
+		}
+		inUse = append(inUse, monthInUse{int(month - 1), buckets.Deadline(r.Varint())})
+		last = month
 	}
-	loaded := new(Calendar)
-	err := calendarFormat.Decode(data, func(r *snapshot.Reader) {
-		months := make([]Month, r.Count(len(Month{})))
-		if len(months) == 0 {
-			return
-		}
-		from, to := buckets.ReadDate(r), buckets.ReadDate(r)
-		if civil.ValidateRange(from, to) != nil || monthsIn(from, to) != len(months) {
-			r.Failf("%v to %v is not a range of %d months", from, to, len(months))
-			return
-		}
-		for i := range months {
-			months[i] = readMonth(r)
-		}
-		loaded = newCalendar(from, to, months)
-	})
-	if err == nil {
-		*c = *loaded
-	}
-	return err
+	return inUse
 }

@@ -30,7 +30,7 @@ func sampleStores(t testing.TB) (*MemoryStore, *MemoryAttendanceStore, *Calendar
 			}
 		}
 	}
-	return months, days, newCalendar(newYearsEve, leapDay, []Month{{0, 0, 0, 2}, {}, {0, 0, 0, 8}})
+	return months, days, newCalendar(newYearsEve, leapDay, History{Came: []Month{{0, 0, 0, 2}, {}, {0, 0, 0, 8}}}, rules{})
 }
 
 func loadGolden(t *testing.T, name string, into encoding.BinaryUnmarshaler) {
@@ -55,7 +55,8 @@ func TestGoldenTracker(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("loaded %v, want %v", got, want)
 	}
-	if s.sweep(deadline); s.Len() != 1 {
+	s.table().Sweep(deadline)
+	if s.Len() != 1 {
 		t.Errorf("%d months are left after the first expired", s.Len())
 	}
 }
@@ -72,7 +73,8 @@ func TestGoldenAttendance(t *testing.T) {
 			t.Errorf("%q has users %v on %v", day.Scope, users, day.Date)
 		}
 	}
-	if s.sweep(deadline); s.Len() != 1 {
+	s.table().Sweep(deadline)
+	if s.Len() != 1 {
 		t.Errorf("%d days are left after the first expired", s.Len())
 	}
 }
@@ -88,17 +90,17 @@ func TestGoldenCalendar(t *testing.T) {
 func TestSnapshotsRefuseDamage(t *testing.T) {
 	months, days, calendar := sampleStores(t)
 	otherMonths, otherDays, _ := sampleStores(t)
-	otherMonths.sweep(deadline)
-	otherDays.sweep(deadline)
-	snapshottest.RefusesDamage(t, trackerFormat, months, otherMonths)
-	snapshottest.RefusesDamage(t, attendanceFormat, days, otherDays)
-	snapshottest.RefusesDamage(t, calendarFormat, calendar, newCalendar(leapDay, leapDay, []Month{{}}))
+	otherMonths.table().Sweep(deadline)
+	otherDays.table().Sweep(deadline)
+	snapshottest.RefusesDamage(t, trackerCodec.Format, months, otherMonths)
+	snapshottest.RefusesDamage(t, attendanceCodec.Format, days, otherDays)
+	snapshottest.RefusesDamage(t, calendarFormat, calendar, newCalendar(leapDay, leapDay, History{Came: []Month{{}}}, rules{}))
 }
 
 func FuzzTrackerSnapshot(f *testing.F) {
 	seed, _, _ := sampleStores(f)
-	snapshottest.Fuzz(f, trackerFormat, func() *MemoryStore { return new(MemoryStore) }, func(t *testing.T, s *MemoryStore) {
-		s.sweep(deadline)
+	snapshottest.Fuzz(f, trackerCodec.Format, func() *MemoryStore { return new(MemoryStore) }, func(t *testing.T, s *MemoryStore) {
+		s.table().Sweep(deadline)
 		for m := range s.All() {
 			if !m.First.IsValid() || !m.Expires.IsZero() && !m.Expires.After(deadline) {
 				t.Errorf("kept %v", m)
@@ -109,7 +111,7 @@ func FuzzTrackerSnapshot(f *testing.F) {
 
 func FuzzAttendanceSnapshot(f *testing.F) {
 	_, seed, _ := sampleStores(f)
-	snapshottest.Fuzz(f, attendanceFormat, func() *MemoryAttendanceStore { return new(MemoryAttendanceStore) }, func(t *testing.T, s *MemoryAttendanceStore) {
+	snapshottest.Fuzz(f, attendanceCodec.Format, func() *MemoryAttendanceStore { return new(MemoryAttendanceStore) }, func(t *testing.T, s *MemoryAttendanceStore) {
 		for day := range s.All() {
 			counts, err := s.Counts(t.Context(), DaysRequest{Scope: day.Scope, From: day.Date, To: day.Date})
 			if err != nil || counts[0] > day.Users.Count() {

@@ -33,31 +33,3 @@ type MonthsRequest struct {
 	From, To civil.Date
 	Now      time.Time // by the Tracker's clock
 }
-
-// A Month is one user's check-ins in one month, as the bytes of a Redis bitmap
-// with day d at offset d − 1. So the 1st is the top bit of the first byte.
-type Month [4]byte
-
-func (m Month) has(day int) bool { return m[(day-1)/8]&dayBit(day) != 0 }
-
-func (m *Month) set(day int, value bool) {
-	if value {
-		m[(day-1)/8] |= dayBit(day)
-	} else {
-		m[(day-1)/8] &^= dayBit(day)
-	}
-}
-
-func dayBit(day int) byte { return 0x80 >> ((day - 1) % 8) }
-
-// A monthIndex counts months from January of the year 0.
-type monthIndex int
-
-func monthOf(d civil.Date) monthIndex { return monthIndex(d.Year*12 + int(d.Month) - 1) }
-
-func (m monthIndex) day(day int) civil.Date {
-	return civil.Date{Year: int(m / 12), Month: time.Month(m%12 + 1), Day: day}
-}
-
-// monthsIn returns the number of months that a range touches.
-func monthsIn(from, to civil.Date) int { return int(monthOf(to)-monthOf(from)) + 1 }

@@ -18,6 +18,15 @@
 // A bucket's expiry is fixed when it is written. So give the same KeepDays to
 // everything that shares a store; and if you raise it, the older days still go
 // on their old schedule, and then read as empty.
+//
+// # Erasure
+//
+// [Counter.Forget] erases a page. A sketch cannot forget one visitor. It holds no
+// IDs, but it does keep traces of their hashes, which are not salted: about 25
+// bits for each of a bucket's first 3,000 visitors in memory, and otherwise the
+// highest rank in each of 16,384 registers. So someone who has the data and an ID
+// can test whether that ID visited, almost surely while the bucket is small. Set
+// KeepDays and KeepTotalDays to bound how long the traces last.
 package uv
 
 import (
@@ -36,6 +45,7 @@ import (
 var (
 	ErrConfig  = buckets.ErrConfig
 	ErrExpired = buckets.ErrExpired
+	ErrLimit   = buckets.ErrLimit // a negative n
 	ErrNoPages = errors.New("no pages to count")
 )
 
@@ -64,7 +74,7 @@ type Counter struct {
 func NewCounter(c Config) (*Counter, error) {
 	keep, keepErr := buckets.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
 	keepTotal, totalErr := buckets.NewPolicy(c.Clock, "KeepTotalDays", c.KeepTotalDays)
-	if err := cmp.Or(keepErr, totalErr); err != nil {
+	if err := cmp.Or(keepErr, totalErr, buckets.CheckStore(c.Store)); err != nil {
 		return nil, wrap(err)
 	}
 	if c.KeepTotalDays > 0 && (c.KeepDays == 0 || c.KeepTotalDays < c.KeepDays) {
@@ -77,9 +87,22 @@ func NewCounter(c Config) (*Counter, error) {
 	return &Counter{c.Clock, keep, keepTotal, c.Store}, nil
 }
 
+var errNoCounter = fmt.Errorf("%w: a Counter must come from NewCounter", ErrConfig)
+
+// check refuses a nil or zero Counter.
+func (c *Counter) check() error {
+	if c == nil || c.store == nil {
+		return errNoCounter
+	}
+	return nil
+}
+
 // Visit records visitors to page, on the day that the clock gives for at and in
 // the page's total. It is PFADD.
 func (c *Counter) Visit(ctx context.Context, page string, at time.Time, visitors ...string) error {
+	if err := c.check(); err != nil {
+		return wrap(err)
+	}
 	if at.IsZero() {
 		return fmt.Errorf("uv: %w: the time of the visit is the zero time.Time", civil.ErrDate)
 	}
@@ -101,7 +124,7 @@ func (c *Counter) Visit(ctx context.Context, page string, at time.Time, visitors
 // Count returns how many distinct visitors came to any of the pages, from one
 // date to another inclusive. It is PFCOUNT over those pages' days.
 func (c *Counter) Count(ctx context.Context, from, to civil.Date, pages ...string) (int64, error) {
-	if err := cmp.Or(validatePages(pages), civil.ValidateRange(from, to)); err != nil {
+	if err := cmp.Or(c.check(), validatePages(pages), civil.ValidateRange(from, to)); err != nil {
 		return 0, wrap(err)
 	}
 	n, err := buckets.Guard(c.keep, from, func(now time.Time) (int64, error) {
@@ -113,11 +136,44 @@ func (c *Counter) Count(ctx context.Context, from, to civil.Date, pages ...strin
 // Total returns how many distinct visitors ever came to any of the pages. It is
 // PFCOUNT over their totals.
 func (c *Counter) Total(ctx context.Context, pages ...string) (int64, error) {
-	if err := validatePages(pages); err != nil {
+	if err := cmp.Or(c.check(), validatePages(pages)); err != nil {
 		return 0, wrap(err)
 	}
 	n, err := c.store.Total(ctx, TotalRequest{Pages: pages, Now: c.keep.Now()})
 	return n, wrap(err)
+}
+
+// Top returns the n pages with the most visitors from one date to another, as
+// [Counter.Count] gives them: the busiest first, and equals in order of page.
+// Pages with no visitor are left out. It needs a [TopStore].
+//
+// It looks at every page while visits go on, so each count is from some moment
+// during the call.
+func (c *Counter) Top(ctx context.Context, from, to civil.Date, n int) ([]PageCount, error) {
+	if err := cmp.Or(c.check(), civil.ValidateRange(from, to), buckets.CheckLimit(n)); err != nil {
+		return nil, wrap(err)
+	}
+	store, err := buckets.Ability[TopStore](c.store)
+	if err != nil {
+		return nil, wrap(err)
+	}
+	top, err := buckets.Guard(c.keep, from, func(now time.Time) ([]PageCount, error) {
+		return store.Top(ctx, TopRequest{From: from, To: to, N: n, Now: now})
+	})
+	return top, wrap(err)
+}
+
+// Forget erases a page: all its days, and its total. It needs a [ForgetStore].
+// A single visitor cannot be erased; see the package's documentation.
+func (c *Counter) Forget(ctx context.Context, page string) error {
+	if err := c.check(); err != nil {
+		return wrap(err)
+	}
+	store, err := buckets.Ability[ForgetStore](c.store)
+	if err != nil {
+		return wrap(err)
+	}
+	return wrap(store.Forget(ctx, page))
 }
 
 func validatePages(pages []string) error {
@@ -128,9 +184,4 @@ func validatePages(pages []string) error {
 }
 
 // wrap names the package in err, unless err is nil.
-func wrap(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("uv: %w", err)
-}
+func wrap(err error) error { return buckets.Wrap("uv", err) }

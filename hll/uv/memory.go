@@ -3,154 +3,166 @@ package uv
 import (
 	"cmp"
 	"context"
-	"iter"
-	"maps"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/hll/uv/internal/tally"
 	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/hllcore"
 )
 
-// A MemoryStore is a [Store] in memory. The zero MemoryStore is empty and ready
-// to use. Once a bucket expires, the next call frees it, whichever page that
-// call is about.
+// A MemoryStore is a [Store] in memory, with every optional ability. The zero
+// MemoryStore is empty and ready to use. Once a bucket expires, the next call
+// frees it, whichever page that call is about.
 type MemoryStore struct {
-	mu     sync.RWMutex
-	days   buckets.Table[tally.Tally]
-	totals map[string]total
-	alarm  buckets.Alarm
+	pages buckets.Table[*pageDays]
 }
 
-type total struct {
-	visitors *tally.Tally
-	expires  buckets.Deadline
+// pageDays holds a page's days, and its total under the date allTime.
+type pageDays = buckets.Days[tally.Tally]
+
+var allTime civil.Date
+
+// onStack is how many hashes or tallies a call handles without allocating.
+const onStack = 32
+
+// check refuses a nil store, and a call whose context has ended.
+func (s *MemoryStore) check(ctx context.Context) error {
+	if s == nil {
+		return buckets.ErrNilStore
+	}
+	return ctx.Err()
+}
+
+// table returns the pages for a call that cannot fail. A nil store has none.
+func (s *MemoryStore) table() *buckets.Table[*pageDays] {
+	if s == nil {
+		s = new(MemoryStore)
+	}
+	return &s.pages
 }
 
 // Add implements [Store].
 func (s *MemoryStore) Add(ctx context.Context, r AddRequest) error {
-	if err := cmp.Or(ctx.Err(), r.Date.Validate()); err != nil {
+	return s.AddHashes(ctx, r, nil)
+}
+
+// AddHashes is [MemoryStore.Add] for r's visitors and some more, of whom only
+// the hash is known. It lets a log be replayed that holds no IDs. The hash is
+// PFADD's: MurmurHash64A with the seed 0xadc83b19.
+func (s *MemoryStore) AddHashes(ctx context.Context, r AddRequest, hashes []uint64) error {
+	if err := cmp.Or(s.check(ctx), r.Date.Validate()); err != nil {
 		return err
 	}
-	s.sweep(r.Now)
-	expires, totalExpires := buckets.DeadlineOf(r.Expires), buckets.DeadlineOf(r.TotalExpires)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.alarm.Set(min(expires, totalExpires))
-	s.days.Ensure(r.Page, r.Date, expires).Add(r.Visitors...)
-	s.ensureTotal(r.Page, totalExpires).Add(r.Visitors...)
+	all := append(make([]uint64, 0, onStack), hashes...)
+	for _, visitor := range r.Visitors {
+		all = append(all, hllcore.Hash(visitor))
+	}
+
+	page := s.pages.Edit(r.Page, r.Now)
+	defer page.Close()
+	total := ensureTally(&page, allTime, buckets.DeadlineOf(r.TotalExpires))
+	for _, hash := range all {
+		total.Add(hash)
+	}
+	day := ensureTally(&page, r.Date, buckets.DeadlineOf(r.Expires))
+	for _, hash := range all {
+		day.Add(hash)
+	}
 	return nil
 }
 
-// ensureTotal returns a page's total, and keeps it at least until expires.
-func (s *MemoryStore) ensureTotal(page string, expires buckets.Deadline) *tally.Tally {
-	t, ok := s.totals[page]
-	if ok && t.expires >= expires {
-		return t.visitors
+// ensureTally returns one of a page's tallies to write to. When the page gains a
+// day, its other days are taken to be over, and are packed.
+func ensureTally(page *buckets.Edit[*pageDays], date civil.Date, expires buckets.Deadline) *tally.Tally {
+	day, made := buckets.EnsureDay(page, date, expires)
+	if made {
+		days := page.Value.All()
+		for i := range days {
+			if days[i].Date() != allTime {
+				days[i].Value.Settle()
+			}
+		}
 	}
-	if !ok {
-		t.visitors = new(tally.Tally)
-	}
-	if s.totals == nil {
-		s.totals = map[string]total{}
-	}
-	s.totals[strings.Clone(page)] = total{t.visitors, expires}
-	return t.visitors
+	return &day.Value
 }
 
 // Count implements [Store].
 func (s *MemoryStore) Count(ctx context.Context, r CountRequest) (int64, error) {
-	if err := cmp.Or(ctx.Err(), civil.ValidateRange(r.From, r.To)); err != nil {
+	if err := cmp.Or(s.check(ctx), civil.ValidateRange(r.From, r.To)); err != nil {
 		return 0, err
 	}
-	s.sweep(r.Now)
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	var tallies []*tally.Tally
-	for _, page := range r.Pages {
-		for _, visitors := range s.days.Range(page, r.From, r.To) {
-			tallies = append(tallies, visitors)
-		}
-	}
-	return tally.Count(tallies...), nil
+	return s.count(r), nil
 }
 
 // Total implements [Store].
 func (s *MemoryStore) Total(ctx context.Context, r TotalRequest) (int64, error) {
-	if err := ctx.Err(); err != nil {
+	if err := s.check(ctx); err != nil {
 		return 0, err
 	}
-	s.sweep(r.Now)
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	var tallies []*tally.Tally
+	return s.count(CountRequest{Pages: r.Pages, From: allTime, To: allTime, Now: r.Now}), nil
+}
+
+func (s *MemoryStore) count(r CountRequest) int64 {
+	pages := s.pages.Read(r.Now, r.Pages...)
+	defer pages.Close()
+	tallies := make([]*tally.Tally, 0, onStack)
 	for _, page := range r.Pages {
-		if t, ok := s.totals[page]; ok {
-			tallies = append(tallies, t.visitors)
-		}
+		tallies = appendTallies(tallies, pages.Get(page), r.From, r.To)
 	}
-	return tally.Count(tallies...), nil
+	return tally.Count(tallies...)
 }
 
-// sweep frees the buckets that have expired.
-func (s *MemoryStore) sweep(now time.Time) {
-	if !s.alarm.Due(now) {
-		return
+func appendTallies(dst []*tally.Tally, page *pageDays, from, to civil.Date) []*tally.Tally {
+	days := page.Range(from, to)
+	for i := range days {
+		dst = append(dst, &days[i].Value)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.days.Sweep(now)
-	before := len(s.totals)
-	maps.DeleteFunc(s.totals, func(_ string, t total) bool { return t.expires.Passed(now) })
-	if len(s.totals) < before {
-		s.totals = maps.Collect(maps.All(s.totals)) // a new map, since an old one never shrinks
-	}
-	s.resetAlarm()
+	return dst
 }
 
-func (s *MemoryStore) resetAlarm() {
-	s.alarm.Clear()
-	s.alarm.Set(s.days.Earliest())
-	for _, t := range s.totals {
-		s.alarm.Set(t.expires)
+// Top implements [TopStore]. It counts only the pages whose days have enough
+// visitors between them to enter the ranking.
+func (s *MemoryStore) Top(ctx context.Context, r TopRequest) ([]PageCount, error) {
+	if err := cmp.Or(s.check(ctx), civil.ValidateRange(r.From, r.To), buckets.CheckLimit(r.N)); err != nil {
+		return nil, err
 	}
-}
-
-// A StoredSketch is one bucket of a [MemoryStore].
-type StoredSketch struct {
-	Page     string
-	Date     civil.Date  // zero: the page's total
-	Visitors *hll.Sketch // a copy, with the registers that Redis would have
-	Expires  time.Time   // zero: never
-}
-
-// All yields the buckets that s holds when the loop starts: the days by date,
-// and then the totals. The loop body may use the store.
-func (s *MemoryStore) All() iter.Seq[StoredSketch] {
-	return func(yield func(StoredSketch) bool) {
-		s.mu.RLock()
-		entries := s.days.Entries()
-		for page, t := range s.totals {
-			entries = append(entries, buckets.Entry[tally.Tally]{Name: page, Expires: t.expires, Value: t.visitors})
-		}
-		s.mu.RUnlock()
-		for _, e := range entries {
-			s.mu.RLock()
-			sketch := e.Value.Sketch()
-			s.mu.RUnlock()
-			if !yield(StoredSketch{e.Name, e.Date, sketch, e.Expires.Time()}) {
-				return
+	ranking := buckets.Ranking[PageCount]{N: r.N, Compare: busiestFirst}
+	var tallies []*tally.Tally
+	rank := func(pages map[string]*pageDays) {
+		for name, page := range pages {
+			tallies = appendTallies(tallies[:0], page, r.From, r.To)
+			if !ranking.Admits(PageCount{name, tally.AtMost(tallies...)}) {
+				continue
+			}
+			if n := tally.Count(tallies...); n > 0 {
+				ranking.Offer(PageCount{name, n})
 			}
 		}
 	}
+	for range s.pages.Scan(r.Now, rank) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return ranking.First(), nil
+}
+
+func busiestFirst(a, b PageCount) int {
+	if a.Visitors != b.Visitors {
+		return cmp.Compare(b.Visitors, a.Visitors)
+	}
+	return strings.Compare(a.Page, b.Page)
+}
+
+// Forget implements [ForgetStore].
+func (s *MemoryStore) Forget(ctx context.Context, page string) error {
+	if err := s.check(ctx); err != nil {
+		return err
+	}
+	s.pages.Delete(page)
+	return nil
 }
 
 // Len returns the number of buckets, days and totals together.
-func (s *MemoryStore) Len() int {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.days.Len() + len(s.totals)
-}
+func (s *MemoryStore) Len() int { return s.table().Len() }

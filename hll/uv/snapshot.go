@@ -1,7 +1,7 @@
 package uv
 
 import (
-	"encoding/binary"
+	"io"
 
 	"github.com/footfall/footfall/hll/uv/internal/tally"
 	"github.com/footfall/footfall/internal/buckets"
@@ -14,42 +14,51 @@ var (
 	ErrVersion = snapshot.ErrVersion // saved by a newer release
 )
 
-// docs/formats.md describes the body.
-var storeFormat = snapshot.Format{Name: "uv.MemoryStore", Magic: "FFUV", Version: 1}
+// docs/formats.md describes the bodies.
+var codec = buckets.Codec[*pageDays]{
+	Format:       snapshot.Format{Name: "uv.MemoryStore", Magic: "FFUV", Version: 2},
+	NewWriter:    func() func(*snapshot.Writer, *pageDays) { return writePage },
+	NewReader:    func() func(*snapshot.Reader) *pageDays { return readPage },
+	ReadVersion1: readVersion1,
+}
 
-// MarshalBinary returns a snapshot of s, with a version and a checksum. Writers
-// wait while it is taken. The error is always nil.
+// MarshalBinary returns a snapshot of s at one moment, with a version and a
+// checksum. Writers go on while it is taken. The error is always nil.
 func (s *MemoryStore) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) }
 
 // AppendBinary is [MemoryStore.MarshalBinary], appending to b.
 func (s *MemoryStore) AppendBinary(b []byte) ([]byte, error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return storeFormat.Append(b, func(b []byte) []byte {
-		b = s.days.Append(b, (*tally.Tally).Append)
-		return buckets.AppendMap(b, s.totals, func(t total, b []byte) []byte {
-			return t.visitors.Append(binary.AppendVarint(b, int64(t.expires)))
-		})
-	}), nil
+	return codec.Append(b, s.table()), nil
 }
+
+// WriteTo streams what [MemoryStore.MarshalBinary] returns. The moment is fixed
+// before the first call of w, which may use the store.
+func (s *MemoryStore) WriteTo(w io.Writer) (int64, error) { return codec.Write(w, s.table()) }
 
 // UnmarshalBinary replaces the contents of s with a snapshot's. If it returns
 // [ErrCorrupt] or [ErrVersion], s is as it was.
 func (s *MemoryStore) UnmarshalBinary(data []byte) error {
-	var days buckets.Table[tally.Tally]
-	var totals map[string]total
-	err := storeFormat.Decode(data, func(r *snapshot.Reader) {
-		days = buckets.Read(r, tally.Read)
-		totals = buckets.ReadMap(r, func(r *snapshot.Reader) total {
-			return total{expires: buckets.Deadline(r.Varint()), visitors: tally.Read(r)}
-		})
-	})
-	if err != nil {
-		return err
+	if s == nil {
+		return wrap(buckets.ErrNilStore)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.days, s.totals = days, totals
-	s.resetAlarm()
-	return nil
+	return codec.Load(&s.pages, data)
+}
+
+func writePage(w *snapshot.Writer, page *pageDays) {
+	buckets.WriteDays(w, page, func(t tally.Tally, b []byte) []byte { return t.Append(b) })
+}
+
+func readPage(r *snapshot.Reader) *pageDays {
+	return buckets.ReadDays(r, buckets.ReadDateOrZero, readTally)
+}
+
+func readTally(r *snapshot.Reader) tally.Tally { return *tally.Read(r) }
+
+func readVersion1(r *snapshot.Reader, pages *buckets.Table[*pageDays]) {
+	buckets.ReadDaysVersion1(r, pages, readTally)
+	buckets.ReadNames(r, pages, func(page *buckets.Edit[*pageDays]) bool {
+		total, made := buckets.EnsureDay(page, allTime, buckets.Deadline(r.Varint()))
+		total.Value = readTally(r)
+		return made
+	})
 }

@@ -45,17 +45,18 @@ func TestGoldenSnapshot(t *testing.T) {
 			t.Errorf("%s: %d visitors on the day and %d in all, want %d", page, n, total, want)
 		}
 	}
-	if s.sweep(deadline); s.Len() != 3 {
+	s.pages.Sweep(deadline)
+	if s.Len() != 3 {
 		t.Errorf("%d buckets are left after the day expired, want the 3 totals", s.Len())
 	}
 }
 
 func TestSnapshotRefusesDamage(t *testing.T) {
-	snapshottest.RefusesDamage(t, storeFormat, sampleStore(t, map[string]int{"a": 1, "b": 30}), sampleStore(t, map[string]int{"c": 2}))
+	snapshottest.RefusesDamage(t, codec.Format, sampleStore(t, map[string]int{"a": 1, "b": 30}), sampleStore(t, map[string]int{"c": 2}))
 }
 
 func FuzzSnapshot(f *testing.F) {
-	snapshottest.Fuzz(f, storeFormat, func() *MemoryStore { return new(MemoryStore) }, func(t *testing.T, s *MemoryStore) {
+	snapshottest.Fuzz(f, codec.Format, func() *MemoryStore { return new(MemoryStore) }, func(t *testing.T, s *MemoryStore) {
 		for b := range s.All() {
 			if err := s.Add(t.Context(), AddRequest{Page: b.Page, Date: leapDay, Visitors: []string{"new"}}); err != nil {
 				t.Error(err)

@@ -24,6 +24,9 @@ func CheckStore[S any](store S) error {
 	return nil
 }
 
+// ErrNilStore is what a nil pointer to a memory store answers.
+var ErrNilStore = fmt.Errorf("%w: the memory store is a nil pointer", ErrConfig)
+
 // Ability returns store as the optional interface A, or errors.ErrUnsupported.
 func Ability[A, S any](store S) (A, error) {
 	able, ok := any(store).(A)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/footfall/footfall/civil"
@@ -19,6 +20,19 @@ var (
 type Policy struct {
 	clock civil.Clock
 	days  int // zero: for ever
+
+	// Every write needs an expiry time, and working one out takes the zone's
+	// rules. So the last for each day of the year is remembered.
+	known *[daysOfYear]atomic.Pointer[knownExpiry]
+}
+
+// daysOfYear is how many dateKeys one year spans.
+const daysOfYear = 1 << (monthBits + dayBits)
+
+// A knownExpiry is a result of [Policy.At].
+type knownExpiry struct {
+	last civil.Date
+	at   time.Time
 }
 
 // NewPolicy returns the policy for the config field that has the given name.
@@ -32,7 +46,11 @@ func NewPolicy(clock civil.Clock, field string, days int) (Policy, error) {
 	if clock.Now == nil {
 		clock.Now = time.Now
 	}
-	return Policy{clock, days}, nil
+	p := Policy{clock: clock, days: days}
+	if days > 0 {
+		p.known = new([daysOfYear]atomic.Pointer[knownExpiry])
+	}
+	return p, nil
 }
 
 // Now returns the time by the policy's clock.
@@ -43,11 +61,25 @@ func (p Policy) At(last civil.Date) time.Time {
 	if p.days == 0 {
 		return time.Time{}
 	}
-	gone := last.AddDays(p.days).AddDays(1)
-	if !gone.IsValid() {
-		return time.Time{}
+	slot := &p.known[uint32(keyOf(last))%daysOfYear]
+	if known := slot.Load(); known != nil && known.last == last {
+		return known.at
 	}
-	return p.clock.StartOf(gone)
+	var at time.Time
+	if gone := last.AddDays(p.days).AddDays(1); gone.IsValid() {
+		at = p.clock.StartOf(gone)
+	}
+	slot.Store(&knownExpiry{last, at})
+	return at
+}
+
+// OldestMonth returns the first month that has not expired, for buckets that
+// are months.
+func (p Policy) OldestMonth(now time.Time) Month {
+	if p.days == 0 {
+		return FirstMonth
+	}
+	return max(FirstMonth, MonthOf(p.clock.DateOf(now).AddDays(-p.days)))
 }
 
 // Check is At, but returns ErrExpired if that time has come.
@@ -90,7 +122,11 @@ func DeadlineOf(t time.Time) Deadline {
 	if t.IsZero() {
 		return Never
 	}
-	return Deadline(t.Add(time.Millisecond - 1).UnixMilli())
+	d := Deadline(t.UnixMilli())
+	if t.Nanosecond()%int(time.Millisecond) != 0 {
+		d++
+	}
+	return d
 }
 
 // Time undoes DeadlineOf.

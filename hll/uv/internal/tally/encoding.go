@@ -2,6 +2,7 @@ package tally
 
 import (
 	"encoding/binary"
+	"fmt"
 
 	"github.com/footfall/footfall/internal/hllcore"
 	"github.com/footfall/footfall/internal/snapshot"
@@ -13,12 +14,18 @@ const (
 	savedKeys = iota
 	// Redis's dense encoding, without its header.
 	savedRegisters
+	// A Redis string in the sparse encoding, as text, for a small merged sketch.
+	savedSparse
 )
 
 // Append appends t to b for [Read]. The same visitors give the same bytes.
 func (t *Tally) Append(b []byte) []byte {
 	if t.isFull() {
-		return t.full.AppendDense(append(b, savedRegisters))
+		full := t.busy.full
+		if full.Len() < hllcore.DenseSize {
+			return snapshot.AppendText(append(b, savedSparse), full.Append(nil))
+		}
+		return full.AppendDense(append(b, savedRegisters))
 	}
 	keys := t.keys()
 	if len(keys) > maxKeys {
@@ -27,43 +34,48 @@ func (t *Tally) Append(b []byte) []byte {
 	b = binary.AppendUvarint(append(b, savedKeys), uint64(len(keys)))
 	var last key
 	for _, k := range keys {
-		b, last = binary.AppendUvarint(b, uint64(k-last)), k
+		b = binary.AppendUvarint(b, uint64(k-last))
+		last = k
 	}
 	return b
 }
 
 // Read reads what [Tally.Append] wrote, or else fails r. It never returns nil.
 func Read(r *snapshot.Reader) *Tally {
-	t := new(Tally)
+	var err error
+	full := new(hllcore.Sketch)
 	switch form := r.Byte(); form {
 	case savedKeys:
-		t.readKeys(r)
+		return &Tally{quiet: pack(readKeys(r))}
 	case savedRegisters:
-		t.full = new(hllcore.Sketch)
-		if err := t.full.LoadDense(r.Next(hllcore.DenseSize)); err != nil {
-			r.Failf("tally: %v", err)
-		}
+		err = full.LoadDense(r.Next(hllcore.DenseSize))
+	case savedSparse:
+		err = full.Load(r.Bytes())
 	default:
-		r.Failf("tally has unknown form %d", form)
+		err = fmt.Errorf("unknown form %d", form)
 	}
-	return t
+	if err != nil {
+		r.Failf("tally: %v", err)
+	}
+	return &Tally{busy: &busy{full: full}}
 }
 
-func (t *Tally) readKeys(r *snapshot.Reader) {
+func readKeys(r *snapshot.Reader) []key {
 	n := r.Count(1)
 	if n > maxKeys {
 		r.Failf("tally has %d keys, above %d", n, maxKeys)
-		return
+		return nil
 	}
+	keys := make([]key, n)
 	var last key
-	for range n {
+	for i := range keys {
 		step := r.Uvarint()
 		k := last + key(step)
 		if k <= last || uint64(k-last) != step || keyOf(k.hash()) != k {
 			r.Failf("tally has no key %d above key %d", step, last)
-			return
+			return nil
 		}
-		t.addSmall(k.hash())
-		last = k
+		keys[i], last = k, k
 	}
+	return keys
 }

@@ -28,7 +28,8 @@ func TestSameVisitorsSameBytes(t *testing.T) {
 			t.Errorf("%d visitors: the bytes depend on their order", n)
 		}
 		resumed, err := load(tallyOf(names[:n/2]...).Append(nil))
-		if resumed.Add(names[n/2:]...); err != nil || !bytes.Equal(resumed.Append(nil), want) {
+		resumed.addAll(names[n/2:]...)
+		if err != nil || !bytes.Equal(resumed.Append(nil), want) {
 			t.Errorf("%d visitors: the bytes differ after saving halfway (%v)", n, err)
 		}
 	}
@@ -100,13 +101,13 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		tally.Add("one more")
+		tally.addAll("one more")
 		saved := tally.Append(nil)
 		again, err := load(saved)
 		if err != nil || !bytes.Equal(again.Append(nil), saved) || Count(again, tally) != Count(tally) {
 			t.Fatalf("saving and loading changed the tally (%v)", err)
 		}
-		if tally.Sketch().Count() == 0 {
+		if tally.sketch().Count() == 0 {
 			t.Fatal("the sketch is empty")
 		}
 	})

@@ -3,9 +3,6 @@ package tally
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
-
-	"github.com/axiomhq/hyperloglog"
 
 	"github.com/footfall/footfall/internal/hllcore"
 )
@@ -40,46 +37,50 @@ func (k key) hash() uint64 {
 	return hash
 }
 
-// insert adds a hash to sk, which takes the register from the top bits where
-// Redis takes it from the bottom.
-func insert(sk *hyperloglog.Sketch, hash uint64) { sk.InsertHash(bits.Reverse64(hash)) }
+// packedKeys holds sorted keys in about three bytes each. After their number as
+// a uvarint, each key is a uvarint of how far its prefix is above the last one's,
+// doubled. One is added if the key has a rank, which then follows in a byte.
+type packedKeys string
 
-// keysIn returns in order the keys of a sketch in sparse form. Its binary form,
-// in version 2, is the one way to see them, and unlike Estimate writes nothing.
-func keysIn(sk *hyperloglog.Sketch) []key {
-	be := binary.BigEndian
-	b, _ := sk.AppendBinary(nil) // fails only for the zero Sketch
-
-	// After the header come the recent entries, in no order.
-	recent, b := be.Uint32(b[4:]), b[8:]
-	loose := make([]key, 0, recent)
-	for range recent {
-		loose, b = append(loose, keyOfEntry(be.Uint32(b))), b[4:]
-	}
-	// The others are a sorted list of differences, after a header of its own.
-	// Those with a rank sort differently as keys.
-	sorted := make([]key, 0, be.Uint32(b))
-	var entry uint32
-	for b = b[12:]; len(b) > 0; {
-		step, n := binary.Uvarint(b)
-		entry, b = entry+uint32(step), b[n:]
-		if entry&1 == 0 {
-			sorted = append(sorted, keyOfEntry(entry))
+func pack(keys []key) packedKeys {
+	b := make([]byte, 0, binary.MaxVarintLen32*(len(keys)+1))
+	b = binary.AppendUvarint(b, uint64(len(keys)))
+	var last key
+	for _, k := range keys {
+		prefix, rank := k>>rankBits, byte(k%(1<<rankBits))
+		step := uint64(prefix-last) << 1
+		if rank == 0 {
+			b = binary.AppendUvarint(b, step)
 		} else {
-			loose = append(loose, keyOfEntry(entry))
+			b = append(binary.AppendUvarint(b, step|1), rank)
 		}
+		last = prefix
 	}
-	slices.Sort(loose)
-	return union(sorted, slices.Compact(loose))
+	return packedKeys(b)
 }
 
-// keyOfEntry converts an entry of axiom's sparse sketch, which is prefix<<1,
-// or else prefix<<7 | (rank-shownRanks)<<1 | 1.
-func keyOfEntry(entry uint32) key {
-	if entry&1 == 0 {
-		return key(entry>>1) << rankBits
+func (p packedKeys) len() int {
+	n, _ := binary.Uvarint([]byte(p))
+	return int(n)
+}
+
+func (p packedKeys) unpack() []key {
+	b := []byte(p) // only read, so not copied
+	count, n := binary.Uvarint(b)
+	b = b[n:]
+	keys := make([]key, count)
+	var prefix key
+	for i := range keys {
+		step, n := binary.Uvarint(b)
+		b = b[n:]
+		prefix += key(step >> 1)
+		keys[i] = prefix << rankBits
+		if step&1 == 1 {
+			keys[i] |= key(b[0])
+			b = b[1:]
+		}
 	}
-	return key(entry>>1) + shownRanks
+	return keys
 }
 
 // union merges two sorted sets. The result may be one of them.

@@ -1,22 +1,30 @@
 // Package tally counts the distinct visitors of one bucket: all but exactly
 // while they are few, and as PFCOUNT does once they are many.
 //
-// A tally goes through three forms, each smaller than the next: a few keys held
-// inline, axiomhq/hyperloglog's sparse sketch, and a dense Redis sketch. No step
+// A tally goes through three forms, each smaller than the next: a short list of
+// keys, axiomhq/hyperloglog's sparse sketch, and a dense Redis sketch. No step
 // loses anything that Redis's registers need. Counts and saved bytes depend on
 // the set of visitors alone, not on their order or their split among tallies.
+//
+//	few ──▶ small ──▶ full
+//	 ▲ │      │
+//	 │ ▼      │ Settle
+//	quiet ◀───┘            the keys alone, packed, for a day that is over
 package tally
 
 import (
+	"math"
 	"slices"
 
 	"github.com/axiomhq/hyperloglog"
 
-	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/internal/hllcore"
 )
 
 const (
+	// maxFew is the most keys that are kept in a plain list.
+	maxFew = 16
+
 	// maxKeys is the most visitors that are counted by their keys. The sparse
 	// sketch then takes three quarters of a dense one's memory. Even at five bytes
 	// a key it is short of the 16 KiB at which it would leave its sparse form.
@@ -31,50 +39,110 @@ const (
 )
 
 // A Tally is a set of visitors that can only be counted. The zero Tally is
-// empty, and a nil *Tally reads as empty. Only Add writes, and it needs the
-// Tally alone.
+// empty, and a nil *Tally reads as empty. A write needs the Tally alone, and a
+// plain copy shares its data; see [Tally.Clone].
 type Tally struct {
-	small *hyperloglog.Sketch // the second form
+	quiet packedKeys // while busy is nil
+	busy  *busy
+}
+
+// busy holds the forms that can be written to.
+type busy struct {
+	few   []key               // the first: sorted
+	small *hyperloglog.Sketch // the second
 	full  *hllcore.Sketch     // the third
 
-	few       [11]key // the first: sorted, and as many as make a Tally 64 bytes
-	used      uint8   // of few
-	unchecked uint8   // inserts into small since its size was checked
+	unchecked uint8 // inserts into small since its size was checked
 }
 
-// Add adds visitors.
-func (t *Tally) Add(visitors ...string) {
-	for ; t.full == nil && len(visitors) > 0; visitors = visitors[1:] {
-		t.addSmall(hllcore.Hash(visitors[0]))
+// Add adds the visitor with the given [hllcore.Hash].
+func (t *Tally) Add(hash uint64) {
+	if t.busy == nil {
+		t.wake()
 	}
-	if t.full != nil {
-		t.full.Add(neverSparse, visitors...)
+	t.busy.add(hash)
+}
+
+// wake makes a quiet tally busy.
+func (t *Tally) wake() {
+	keys := t.keys()
+	*t = Tally{busy: new(busy)}
+	for _, k := range keys {
+		t.busy.add(k.hash())
 	}
 }
 
-func (t *Tally) addSmall(hash uint64) {
-	if t.small == nil {
-		few, k := t.few[:t.used], keyOf(hash)
-		i, found := slices.BinarySearch(few, k)
-		if found {
-			return
-		}
-		if len(few) < len(t.few) {
-			t.used = uint8(len(slices.Insert(few, i, k)))
-			return
-		}
-		t.small, t.used = hyperloglog.New14(), 0
-		for _, k := range few {
-			insert(t.small, k.hash())
-		}
+func (b *busy) add(hash uint64) {
+	switch {
+	case b.full != nil:
+		b.full.AddHash(hllcore.SparseMax, hash)
+	case b.small != nil:
+		b.addToSmall(hash)
+	default:
+		b.addToFew(keyOf(hash))
 	}
-	insert(t.small, hash)
-	if t.unchecked++; t.unchecked == checkEvery {
-		t.unchecked = 0
-		if t.small.Estimate() > maxKeys { // at this size, the number of keys
-			*t = Tally{full: sketchOf(t.keys(), neverSparse)}
-		}
+}
+
+func (b *busy) addToFew(k key) {
+	i, found := slices.BinarySearch(b.few, k)
+	if found {
+		return
 	}
+	b.few = slices.Insert(b.few, i, k)
+	switch {
+	case len(b.few) > maxKeys:
+		*b = busy{full: sketchOf(b.few, neverSparse)}
+	case len(b.few) > maxFew && canReadSparse():
+		small := hyperloglog.New14()
+		for _, k := range b.few {
+			insert(small, k.hash())
+		}
+		*b = busy{small: small}
+	}
+}
+
+func (b *busy) addToSmall(hash uint64) {
+	insert(b.small, hash)
+	b.unchecked++
+	if b.unchecked < checkEvery {
+		return
+	}
+	b.unchecked = 0
+	if b.small.Estimate() > maxKeys { // at this size, the number of keys
+		*b = busy{full: sketchOf(keysIn(b.small), neverSparse)}
+	}
+}
+
+// Merge adds the visitors of a sketch. Their keys are not known, so from then on
+// t counts as PFCOUNT does.
+func (t *Tally) Merge(other *hllcore.Sketch) {
+	if !t.isFull() {
+		*t = Tally{busy: &busy{full: sketchOf(t.keys(), hllcore.SparseMax)}}
+	}
+	t.busy.full.Merge(hllcore.SparseMax, other)
+}
+
+// Settle packs the keys of a tally that is not expected to be written again. It
+// changes nothing that a plain copy of t can see.
+func (t *Tally) Settle() {
+	if t.busy == nil || t.isFull() {
+		return
+	}
+	if keys := t.keys(); len(keys) <= maxKeys {
+		*t = Tally{quiet: pack(keys)}
+	}
+}
+
+// Clone returns a copy of t that later writes to either leave alone.
+func (t Tally) Clone() Tally {
+	switch b := t.busy; {
+	case b == nil:
+		return t
+	case b.full != nil:
+		return Tally{busy: &busy{full: b.full.Clone()}}
+	}
+	// Through the keys, which is the one use of axiom's sketch that is checked.
+	return Tally{quiet: pack(t.keys())}
 }
 
 // keys returns in order the keys of a tally that is not full, for reading only.
@@ -82,13 +150,36 @@ func (t *Tally) keys() []key {
 	switch {
 	case t == nil:
 		return nil
-	case t.small != nil:
-		return keysIn(t.small)
+	case t.busy == nil:
+		return t.quiet.unpack()
+	case t.busy.small != nil:
+		return keysIn(t.busy.small)
 	}
-	return t.few[:t.used]
+	return t.busy.few
 }
 
-func (t *Tally) isFull() bool { return t != nil && t.full != nil }
+func (t *Tally) isFull() bool { return t != nil && t.busy != nil && t.busy.full != nil }
+
+// AtMost returns a number that [Count] does not exceed, at far less cost.
+func AtMost(ts ...*Tally) int64 {
+	keys := 0
+	for _, t := range ts {
+		switch {
+		case t.isFull():
+			return math.MaxInt64
+		case t.busy == nil:
+			keys += t.quiet.len()
+		case t.busy.small != nil:
+			keys += len(t.keys())
+		default:
+			keys += len(t.busy.few)
+		}
+		if keys > maxKeys {
+			return math.MaxInt64 // an estimate may be above the truth
+		}
+	}
+	return int64(keys)
+}
 
 func sketchOf(keys []key, sparseMax int) *hllcore.Sketch {
 	s := new(hllcore.Sketch)
@@ -103,7 +194,7 @@ func sketchOf(keys []key, sparseMax int) *hllcore.Sketch {
 // one set in 750. Above that it is PFCOUNT.
 func Count(ts ...*Tally) int64 {
 	if len(ts) == 1 && ts[0].isFull() {
-		return ts[0].full.Count()
+		return ts[0].busy.full.Count()
 	}
 	keys, ts := leadingKeys(ts)
 	if len(ts) == 0 && len(keys) <= maxKeys {
@@ -120,7 +211,7 @@ func Count(ts ...*Tally) int64 {
 	add(keys)
 	for _, t := range ts {
 		if t.isFull() {
-			u.Add(t.full)
+			u.Add(t.busy.full)
 		} else {
 			add(t.keys())
 		}
@@ -140,9 +231,13 @@ func leadingKeys(ts []*Tally) (keys []key, rest []*Tally) {
 		keys, waiting = union(keys, slices.Compact(waiting)), nil
 	}
 	for ; len(ts) > 0 && !ts[0].isFull() && len(keys) <= maxKeys; ts = ts[1:] {
-		if more := ts[0].keys(); len(more) >= len(keys)/farSmaller {
+		more := ts[0].keys()
+		if len(more) >= len(keys)/farSmaller {
 			keys = union(keys, more)
-		} else if waiting = append(waiting, more...); len(waiting) >= len(keys) {
+			continue
+		}
+		waiting = append(waiting, more...)
+		if len(waiting) >= len(keys) {
 			merge()
 		}
 	}
@@ -150,16 +245,11 @@ func leadingKeys(ts []*Tally) (keys []key, rest []*Tally) {
 	return keys, ts
 }
 
-// Sketch returns a new sketch with the registers that adding the same visitors
-// to it would have set.
-func (t *Tally) Sketch() *hll.Sketch {
-	var data []byte
+// AppendRedis appends a Redis string with the registers that PFADD of the same
+// visitors would have set.
+func (t *Tally) AppendRedis(b []byte) []byte {
 	if t.isFull() {
-		data = t.full.Append(nil)
-	} else {
-		data = sketchOf(t.keys(), hllcore.SparseMax).Append(nil)
+		return t.busy.full.Append(b)
 	}
-	s := new(hll.Sketch)
-	_ = s.UnmarshalBinary(data) // well formed, as it was just written
-	return s
+	return sketchOf(t.keys(), hllcore.SparseMax).Append(b)
 }

@@ -29,7 +29,7 @@ func visitors(prefix string, n int) []string {
 
 func tallyOf(visitors ...string) *Tally {
 	t := new(Tally)
-	t.Add(visitors...)
+	t.addAll(visitors...)
 	return t
 }
 
@@ -41,7 +41,7 @@ func spread(rng *rand.Rand, names []string, days int) []*Tally {
 	}
 	for range 2 {
 		for _, i := range rng.Perm(len(names)) {
-			ts[rng.IntN(days)].Add(names[i])
+			ts[rng.IntN(days)].addAll(names[i])
 		}
 	}
 	return ts
@@ -130,12 +130,13 @@ func TestSketchLosesNothing(t *testing.T) {
 		var want hll.Sketch
 		want.Add(names...)
 		tally := tallyOf(names...)
-		before, s := tally.Append(nil), tally.Sketch()
+		before, s := tally.Append(nil), tally.sketch()
 		got, _ := s.MarshalBinary()
 		if want, _ := want.MarshalBinary(); !bytes.Equal(got, want) {
 			t.Errorf("%d visitors: the sketch differs from one that was given them", n)
 		}
-		if s.Add(visitors("more", 100)...); !bytes.Equal(tally.Append(nil), before) {
+		s.Add(visitors("more", 100)...)
+		if !bytes.Equal(tally.Append(nil), before) {
 			t.Errorf("%d visitors: the tally changed with its sketch", n)
 		}
 	}
@@ -177,7 +178,7 @@ func TestReadsDoNotWrite(t *testing.T) {
 		for range 3 {
 			wg.Go(func() {
 				Count(tally, other)
-				tally.Sketch()
+				tally.sketch()
 				tally.Append(nil)
 				if got := Count(tally); got != want {
 					t.Errorf("%d visitors: got %d, want %d", n, got, want)
@@ -186,4 +187,18 @@ func TestReadsDoNotWrite(t *testing.T) {
 		}
 		wg.Wait()
 	}
+}
+
+func (t *Tally) addAll(visitors ...string) {
+	for _, v := range visitors {
+		t.Add(hllcore.Hash(v))
+	}
+}
+
+func (t *Tally) sketch() *hll.Sketch {
+	s := new(hll.Sketch)
+	if err := s.UnmarshalBinary(t.AppendRedis(nil)); err != nil {
+		panic(err)
+	}
+	return s
 }

@@ -1,0 +1,150 @@
+package buckets
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// A view is a table as it was at one moment. It copies nothing at first: a
+// writer hands it the old value of a name just before changing that name, for as
+// long as the view needs the name's shard.
+type view[V Value[V]] struct {
+	table  *Table[V]
+	shards [shardCount]shardView[V]
+}
+
+// A shardView is guarded by its shard's lock.
+type shardView[V Value[V]] struct {
+	live map[string]V // the shard's map at the moment, which writers go on changing
+	old  map[string]V // of the names changed since; nil for a name that is new
+}
+
+// An entry is a name and its value.
+type entry[V any] struct {
+	name  string
+	value V
+}
+
+// preserve gives each view the value v of a name that is about to change.
+func (s *shard[V]) preserve(name string, v V) {
+	for _, view := range s.views {
+		if _, kept := view.old[name]; kept {
+			continue
+		}
+		if view.old == nil {
+			view.old = map[string]V{}
+		}
+		view.old[strings.Clone(name)] = share(v)
+	}
+}
+
+func (t *Table[V]) lockAll() {
+	for i := range t.shards {
+		t.shards[i].mu.Lock()
+	}
+}
+
+func (t *Table[V]) unlockAll() {
+	for i := range t.shards {
+		t.shards[i].mu.Unlock()
+	}
+}
+
+// view fixes the moment. The caller must close the result.
+func (t *Table[V]) view() *view[V] {
+	v := &view[V]{table: t}
+	t.lockAll()
+	defer t.unlockAll()
+	for i := range t.shards {
+		s := &t.shards[i]
+		v.shards[i].live = s.values
+		s.views = append(s.views, &v.shards[i])
+	}
+	return v
+}
+
+// each calls visit for the entries of shard i, in no order, under its lock.
+func (v *view[V]) each(i int, visit func(name string, value V)) {
+	s, part := &v.table.shards[i], &v.shards[i]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, value := range part.live {
+		if _, changed := part.old[name]; !changed {
+			visit(name, value)
+		}
+	}
+	var none V
+	for name, value := range part.old {
+		if value != none {
+			visit(name, value)
+		}
+	}
+}
+
+// appendShard appends the entries of shard i, whose values may then be read with
+// no lock.
+func (v *view[V]) appendShard(dst []entry[V], i int) []entry[V] {
+	v.each(i, func(name string, value V) {
+		dst = append(dst, entry[V]{name, value.Share()})
+	})
+	return dst
+}
+
+// release frees shard i's writers from keeping old values.
+func (v *view[V]) release(i int) {
+	s, part := &v.table.shards[i], &v.shards[i]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.views = slices.DeleteFunc(s.views, func(other *shardView[V]) bool { return other == part })
+	*part = shardView[V]{}
+}
+
+func (v *view[V]) close() {
+	for i := range v.shards {
+		v.release(i)
+	}
+}
+
+// All yields the names and values that t has when the loop starts. The values
+// are for reading only. The loop body may use t.
+func (t *Table[V]) All() iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) {
+		v := t.view()
+		defer v.close()
+		var entries []entry[V]
+		for i := range shardCount {
+			entries = v.appendShard(entries[:0], i)
+			v.release(i)
+			for _, e := range entries {
+				if !yield(e.name, e.value) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Len returns the number of buckets at one moment.
+func (t *Table[V]) Len() int {
+	v := t.view()
+	n := 0
+	for i := range shardCount {
+		v.each(i, func(_ string, value V) { n += value.Len() })
+		v.release(i)
+	}
+	return n
+}
+
+// replace gives t the contents of from, which must not be used again.
+func (t *Table[V]) replace(from *Table[V]) {
+	t.lockAll()
+	defer t.unlockAll()
+	for i := range t.shards {
+		s := &t.shards[i]
+		s.values = from.shards[i].values
+		s.views = nil // they keep the old map, which nobody writes again
+		s.alarm.reset(from.shards[i].alarm.at())
+		t.alarm.set(s.alarm.at())
+	}
+}

@@ -1,0 +1,87 @@
+package streak
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/snapshot"
+)
+
+// docs/formats.md describes the bodies.
+var calendarFormat = snapshot.Format{Name: "streak.Calendar", Magic: "FFCA", Version: 2}
+
+// MarshalBinary returns a snapshot of c, with a version and a checksum. The
+// error is always nil.
+func (c *Calendar) MarshalBinary() ([]byte, error) { return c.AppendBinary(nil) }
+
+// AppendBinary is [Calendar.MarshalBinary], appending to b.
+func (c *Calendar) AppendBinary(b []byte) ([]byte, error) {
+	return calendarFormat.Append(b, c.appendBody), nil
+}
+
+func (c *Calendar) appendBody(b []byte) []byte {
+	if c == nil || len(c.came) == 0 {
+		return binary.AppendUvarint(b, 0)
+	}
+	b = binary.AppendUvarint(b, uint64(len(c.came)))
+	b = buckets.AppendDate(b, c.from)
+	b = buckets.AppendDate(b, c.to)
+	b = appendMonths(b, c.came)
+	b = binary.AppendUvarint(b, uint64(len(c.frozen)))
+	b = appendMonths(b, c.frozen)
+	return append(b, c.rules.rest.bits, byte(c.rules.goal), byte(c.rules.weekStart))
+}
+
+func appendMonths(b []byte, sets []daySet) []byte {
+	for _, days := range sets {
+		b = binary.BigEndian.AppendUint32(b, uint32(days))
+	}
+	return b
+}
+
+// UnmarshalBinary replaces c with a snapshot, so nothing else may be using c.
+// If it returns [ErrCorrupt] or [ErrVersion], c is as it was.
+func (c *Calendar) UnmarshalBinary(data []byte) error {
+	if c == nil {
+		return errNilCalendar
+	}
+	var loaded Calendar
+	err := calendarFormat.Decode(data, func(r *snapshot.Reader) { loaded = readCalendar(r) })
+	if err == nil {
+		*c = loaded
+	}
+	return err
+}
+
+func readCalendar(r *snapshot.Reader) Calendar {
+	months := r.Count(len(Month{}))
+	if months == 0 {
+		return Calendar{}
+	}
+	from, to := buckets.ReadDate(r), buckets.ReadDate(r)
+	h := History{Came: readMonths(r, months)}
+	var rs rules
+	if r.Version() > 1 {
+		h.Frozen = readMonths(r, r.Count(len(Month{})))
+		rs = rules{Weekdays{bits: r.Byte()}, int(r.Byte()), time.Weekday(r.Byte())}
+	}
+	switch {
+	case civil.ValidateRange(from, to) != nil || h.checkLen(buckets.MonthsIn(from, to)) != nil:
+		r.Failf("%v to %v is not a range of %d months", from, to, months)
+	case rs.validate() != nil || rs.rest.bits >= 1<<daysPerWeek:
+		r.Failf("the rules %v are not valid", rs)
+	default:
+		return *newCalendar(from, to, h, rs)
+	}
+	return Calendar{}
+}
+
+func readMonths(r *snapshot.Reader, n int) []Month {
+	months := make([]Month, n)
+	for i := range months {
+		months[i] = readMonth(r)
+	}
+	return months
+}

@@ -1,0 +1,183 @@
+package streak
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"time"
+
+	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/internal/buckets"
+)
+
+const daysPerWeek = 7
+
+// Weekdays is a set of days of the week. The zero Weekdays is empty. Unlike a
+// slice, it can be compared with ==.
+type Weekdays struct {
+	bits    uint8        // bit d for weekday d
+	invalid time.Weekday // the first that was given and is no weekday, or zero
+}
+
+// WeekdaysOf returns the set of the given days. If one is not from Sunday to
+// Saturday, [NewTracker] refuses the set.
+func WeekdaysOf(days ...time.Weekday) Weekdays {
+	var w Weekdays
+	for _, day := range days {
+		if isWeekday(day) {
+			w.bits |= 1 << day
+		} else {
+			w.invalid = cmp.Or(w.invalid, day)
+		}
+	}
+	return w
+}
+
+// Has reports whether day is in the set.
+func (w Weekdays) Has(day time.Weekday) bool { return isWeekday(day) && w.bits&(1<<day) != 0 }
+
+func isWeekday(day time.Weekday) bool { return time.Sunday <= day && day <= time.Saturday }
+
+// in returns the days of a month that fall on w. Some may be past its end.
+func (w Weekdays) in(m buckets.Month) daySet {
+	if w.bits == 0 {
+		return 0
+	}
+	var days daySet
+	first := m.Day(1).Weekday()
+	for i := range time.Weekday(daysPerWeek) {
+		if w.Has((first + i) % daysPerWeek) {
+			days |= oneDay(int(i) + 1)
+		}
+	}
+	for week := days; week != 0; week >>= daysPerWeek {
+		days |= week
+	}
+	return days
+}
+
+// rules say what makes a streak. The zero rules ask for every day.
+type rules struct {
+	rest      Weekdays
+	goal      int // check-ins a week; zero: streaks are of days
+	weekStart time.Weekday
+}
+
+func (r rules) validate() error {
+	working := daysPerWeek - bits.OnesCount8(r.rest.bits)
+	switch {
+	case r.rest.invalid != 0:
+		return fmt.Errorf("RestDays has %d, which is not a weekday", r.rest.invalid)
+	case working < 1:
+		return fmt.Errorf("RestDays has all %d days of the week", daysPerWeek)
+	case r.goal < 0 || r.goal > daysPerWeek:
+		return fmt.Errorf("WeeklyGoal %d must be 1 to %d, or 0 for none", r.goal, daysPerWeek)
+	case r.goal > working:
+		return fmt.Errorf("WeeklyGoal %d is more than the %d days that RestDays leaves", r.goal, working)
+	case !isWeekday(r.weekStart):
+		return fmt.Errorf("WeekStart %d is not a weekday", r.weekStart)
+	}
+	return nil
+}
+
+// prepend adds an earlier run to the front of r. Either may be zero.
+func (r *Run) prepend(earlier Run) {
+	if earlier.Days == 0 {
+		return
+	}
+	if r.Days == 0 {
+		r.Last = earlier.Last
+	}
+	r.First = earlier.First
+	r.Days += earlier.Days
+}
+
+// extend adds a later run to the end of r. Either may be zero.
+func (r *Run) extend(later Run) {
+	later.prepend(*r)
+	*r = later
+}
+
+// frozenAt returns the frozen days of the month with index i.
+func (h History) frozenAt(i int) daySet {
+	if len(h.Frozen) == 0 {
+		return 0
+	}
+	return h.Frozen[i].days()
+}
+
+// current returns the streak that is alive today, in whose month h ends. Open
+// reports that nothing in h broke it, so that earlier months may add to it.
+func (r rules) current(h History, today civil.Date) (run Run, open bool) {
+	if r.goal > 0 {
+		return r.currentWeeks(h, today)
+	}
+	return r.currentDays(h, today)
+}
+
+// currentDays goes back a month at a time.
+func (r rules) currentDays(h History, today civil.Date) (run Run, open bool) {
+	month, last := buckets.MonthOf(today), today.Day
+	excused := oneDay(today.Day) // the user may yet come
+	for i := len(h.Came) - 1; i >= 0; i-- {
+		came := h.Came[i].days()
+		excused |= h.frozenAt(i) | r.rest.in(month)
+		stretch := (came | excused).stretchTo(last)
+		came &= daysUpTo(last) &^ daysUpTo(last-stretch)
+		if came != 0 {
+			run.prepend(Run{month.Day(came.first()), month.Day(came.last()), came.count()})
+		}
+		if stretch < last {
+			return run, false
+		}
+		month--
+		last, excused = month.Last().Day, 0
+	}
+	return run, true
+}
+
+// A week gathers one week's days, to be held against the goal.
+type week struct {
+	came   Run // its check-ins, next to each other or not
+	frozen int // days with no check-in
+}
+
+// judge returns what a week adds to a streak, and whether it keeps one going.
+func (r rules) judge(w week) (adds Run, keeps bool) {
+	if w.came.Days >= r.goal {
+		return Run{w.came.First, w.came.Last, 1}, true
+	}
+	return Run{}, w.came.Days+w.frozen >= r.goal
+}
+
+// currentWeeks goes back a day at a time.
+func (r rules) currentWeeks(h History, today civil.Date) (run Run, open bool) {
+	month, last := buckets.MonthOf(today), today.Day
+	weekday := today.Weekday()
+	unfinished := true
+	var w week
+	for i := len(h.Came) - 1; i >= 0; i-- {
+		came, frozen := h.Came[i].days(), h.frozenAt(i)
+		for day := last; day >= 1; day-- {
+			if came.has(day) {
+				w.came.prepend(Run{month.Day(day), month.Day(day), 1})
+			} else if frozen.has(day) {
+				w.frozen++
+			}
+			if weekday == r.weekStart {
+				adds, keeps := r.judge(w)
+				if !keeps && !unfinished {
+					return run, false
+				}
+				run.prepend(adds)
+				w, unfinished = week{}, false
+			}
+			weekday = (weekday + daysPerWeek - 1) % daysPerWeek
+		}
+		month--
+		last = month.Last().Day
+	}
+	adds, _ := r.judge(w) // the part of a week that h starts with
+	run.prepend(adds)
+	return run, true
+}
