@@ -54,12 +54,21 @@ func (w *Writer) flush() {
 // Write streams a snapshot to dst, and returns how many bytes dst took. As the
 // length comes first, it calls writeBody twice: to measure, and then to write.
 // Both calls must give the same number of bytes.
+//
+// It calls dst once before either, so a caller that holds writers back until its
+// first write does not hold them for long.
 func (f Format) Write(dst io.Writer, writeBody func(*Writer)) (int64, error) {
+	w := Writer{Buf: append([]byte(f.Magic), f.Version), to: dst}
+	w.flush()
+	if w.err != nil {
+		return w.n, w.err
+	}
+
 	measure := Writer{to: io.Discard, measuring: true}
 	writeBody(&measure)
 	measure.flush()
 
-	w := Writer{Buf: f.appendHeader(measure.Buf, uint64(measure.n)), to: dst}
+	w.Buf = binary.LittleEndian.AppendUint64(measure.Buf, uint64(measure.n))
 	writeBody(&w)
 	w.flush()
 	if w.err == nil && w.n != headerSize+measure.n {

@@ -53,3 +53,15 @@ func TestADecoderLearnsTheVersion(t *testing.T) {
 		t.Errorf("got version %d, %v; want 2", got, err)
 	}
 }
+
+func TestWriteCallsTheWriterBeforeTheBody(t *testing.T) {
+	var got bytes.Buffer
+	_, err := streamed.Write(&got, func(*Writer) {
+		if got.Len() == 0 {
+			t.Error("the body was asked for before anything was written")
+		}
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}
