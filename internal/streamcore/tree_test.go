@@ -1,6 +1,7 @@
 package streamcore
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -113,5 +114,47 @@ func TestMergeKeepsKeyBelowFirstSeparator(t *testing.T) {
 	}
 	if tr.get(late) == nil {
 		t.Errorf("%v is lost", late)
+	}
+}
+
+// A tree and its clone each lose most of their keys, so that pages merge with
+// ones that the other still uses, and each gains some of its own.
+func TestTreeClonesAreIndependent(t *testing.T) {
+	const span = 6000 // three levels
+	type version struct {
+		tree  tree[int]
+		model map[ID]int
+	}
+	rng := rand.New(rand.NewPCG(3, 4))
+	versions := []*version{{model: map[ID]int{}}}
+	for i := range uint64(span) {
+		versions[0].tree.put(ID{Ms: i}, 0)
+		versions[0].model[ID{Ms: i}] = 0
+	}
+	for step := 1; step <= 8*span; step++ {
+		v := versions[max(len(versions)-1-rng.IntN(2), 0)]
+		id := ID{Ms: rng.Uint64N(span)}
+		switch {
+		case step%500 == 0:
+			versions = append(versions, &version{v.tree.clone(), maps.Clone(v.model)})
+		case rng.IntN(10) == 0:
+			v.tree.put(id, step)
+			v.model[id] = step
+		default:
+			v.tree.delete(id)
+			delete(v.model, id)
+		}
+	}
+	for i, v := range versions {
+		count := 0
+		for id, got := range v.tree.ascend(ID{}) {
+			count++
+			if want, ok := v.model[id]; !ok || got != want {
+				t.Fatalf("version %d has %d at %v, want %d, %v", i, got, id, want, ok)
+			}
+		}
+		if count != len(v.model) {
+			t.Fatalf("version %d has %d keys, want %d", i, count, len(v.model))
+		}
 	}
 }
