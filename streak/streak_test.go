@@ -21,10 +21,20 @@ func errOf[T any](_ T, err error) error { return err }
 
 func TestMemoryStore(t *testing.T) {
 	contract.Tracker(t, func() streak.Store { return new(streak.MemoryStore) })
+	t.Run("abilities", func(t *testing.T) {
+		contract.TrackerAbilities(t, func() streak.Store { return new(streak.MemoryStore) })
+	})
 }
 
 func TestMemoryAttendanceStore(t *testing.T) {
 	contract.Attendance(t, func() streak.AttendanceStore { return new(streak.MemoryAttendanceStore) })
+	t.Run("abilities", func(t *testing.T) {
+		contract.AttendanceAbilities(t, func() streak.AttendanceStore { return new(streak.MemoryAttendanceStore) })
+	})
+}
+
+func TestMemoryRosterStore(t *testing.T) {
+	contract.Roster(t, func() streak.RosterStore { return new(streak.MemoryRosterStore) })
 }
 
 func TestMonthBytes(t *testing.T) {

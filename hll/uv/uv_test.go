@@ -29,6 +29,9 @@ func visit(t testing.TB, c *uv.Counter, page string, at time.Time, visitors ...s
 
 func TestMemoryStore(t *testing.T) {
 	contract.Counter(t, func() uv.Store { return new(uv.MemoryStore) })
+	t.Run("abilities", func(t *testing.T) {
+		contract.CounterAbilities(t, func() uv.Store { return new(uv.MemoryStore) })
+	})
 }
 
 func TestSmallRangesAreExact(t *testing.T) {

@@ -39,7 +39,8 @@ func (m Register) Check(t *testing.T, a *streak.Attendance, scope string, from, 
 		came := 0
 		for i := range retained {
 			if days[from.AddDays(i)] {
-				if came++; days[from] {
+				came++
+				if days[from] {
 					retained[i]++
 				}
 			}

@@ -117,7 +117,8 @@ func trackerRacing(t *testing.T, tracker *streak.Tracker) {
 			}
 		})
 	}
-	if wg.Wait(); firsts.Load() != 100 {
+	wg.Wait()
+	if firsts.Load() != 100 {
 		t.Errorf("%d check-ins were the first of their day, want 100", firsts.Load())
 	}
 }
