@@ -16,10 +16,14 @@ import (
 //
 // Its text is safe in a URL, and is empty for the zero Cursor. The text is not
 // secret: anyone can decode it.
-type Cursor spatial.Cursor
+type Cursor struct{ sealedCursor }
+
+type sealedCursor = spatial.Sealed[spatial.Cursor]
 
 // Cursor returns the place just past h.
-func (h Hit) Cursor() Cursor { return Cursor(spatial.CursorAt(float64(h.Distance), h.Member)) }
+func (h Hit) Cursor() Cursor {
+	return Cursor{spatial.Seal(spatial.CursorAt(float64(h.Distance), h.Member))}
+}
 
 // A cursor's text is the base64 of a version byte, the distance's 8 bytes, the
 // member, and a CRC-32 that catches a link which was cut short.
@@ -32,7 +36,7 @@ var cursorEncoding = base64.RawURLEncoding.Strict()
 
 // String returns the text of c.
 func (c Cursor) String() string {
-	distance, member, ok := spatial.Cursor(c).Place()
+	distance, member, ok := spatial.Open(c).Place()
 	if !ok {
 		return ""
 	}
@@ -61,13 +65,15 @@ func ParseCursor(s string) (Cursor, error) {
 	if s == "" {
 		return Cursor{}, nil
 	}
-	if raw, err := cursorEncoding.DecodeString(s); err == nil && len(raw) >= cursorHead+crc32.Size {
+	raw, err := cursorEncoding.DecodeString(s)
+	if err == nil && len(raw) >= cursorHead+crc32.Size {
 		h := Hit{
 			Distance: Distance(math.Float64frombits(binary.BigEndian.Uint64(raw[1:]))),
 			Member:   string(raw[cursorHead : len(raw)-crc32.Size]),
 		}
 		// Encoding it again checks the version and the checksum.
-		if c := h.Cursor(); isSize(h.Distance) && c.String() == s {
+		c := h.Cursor()
+		if isSize(h.Distance) && c.String() == s {
 			return c, nil
 		}
 	}

@@ -8,4 +8,7 @@
 //
 // A [Query] can sort, limit, filter and page, within a [Radius], a [Box], a
 // [Polygon] or no bound at all.
+//
+// For maps, [Bounds] is a viewport, and [Rings], [Circle] and [Union] are zones.
+// [Index.Count] and [Index.Clusters] sum up an area without listing its members.
 package geo

@@ -2,7 +2,6 @@ package geo
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/mmcloughlin/geohash"
@@ -21,12 +20,12 @@ func (p Point) Geohash(chars int) (string, error) {
 	if chars < 1 || chars > maxGeohash {
 		return "", fmt.Errorf("geo: %w length %d: must be 1 to %d", ErrGeohash, chars, maxGeohash)
 	}
-	if onEarth := math.Abs(p.Lon) <= 180 && math.Abs(p.Lat) <= 90; !onEarth {
+	if !p.onEarth() {
 		return "", p.Validate()
 	}
 	// The geohash package's own encoder would wrap the upper limits round.
 	index := func(c, limit float64) uint32 { return min(spatial.Index(c, limit, geohashBits), 1<<geohashBits-1) }
-	bits := spatial.Interleave(index(p.Lon, 180), index(p.Lat, 90))
+	bits := spatial.Interleave(index(p.Lon, MaxLon), index(p.Lat, poleLat))
 	return geohash.ConvertIntToString(bits, maxGeohash)[:chars], nil
 }
 

@@ -2,6 +2,7 @@ package geo
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/footfall/footfall/internal/spatial"
@@ -13,6 +14,8 @@ const (
 	MaxLon = 180
 	MaxLat = 85.05112878
 )
+
+const poleLat = 90
 
 // A Point is a place in WGS-84 degrees. Longitude comes first, as in Redis.
 // The zero Point is a real place, in the Gulf of Guinea.
@@ -40,6 +43,9 @@ func (p Point) check() error {
 	return fmt.Errorf("%w (lon %v, lat %v): longitude must be within ±%v and latitude within ±%v%s",
 		ErrPoint, p.Lon, p.Lat, MaxLon, MaxLat, hint)
 }
+
+// onEarth is like Validate, but allows latitudes up to the poles.
+func (p Point) onEarth() bool { return math.Abs(p.Lon) <= MaxLon && math.Abs(p.Lat) <= poleLat }
 
 // DistanceTo returns the great-circle distance to q, by GEODIST's formula.
 // Neither point is snapped to the grid or validated; NaN gives NaN.

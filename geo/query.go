@@ -63,15 +63,5 @@ func (q *Query) check() error {
 	case q.Order == Unsorted && q.After != (Cursor{}):
 		return fmt.Errorf("cursor %q needs a sorted order", q.After)
 	}
-	return spatial.Area(q.Within).Err()
-}
-
-func (q *Query) spatial() spatial.Query {
-	return spatial.Query{
-		Centre: spatial.Point(q.Center),
-		Area:   spatial.Area(q.Within),
-		Order:  spatial.Order(q.Order),
-		Limit:  q.Limit,
-		After:  spatial.Cursor(q.After),
-	}
+	return spatial.Open(q.Within).Err()
 }

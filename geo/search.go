@@ -1,9 +1,7 @@
 package geo
 
 import (
-	"math"
 	"slices"
-	"sync"
 
 	"github.com/footfall/footfall/internal/lockorder"
 	"github.com/footfall/footfall/internal/spatial"
@@ -35,6 +33,10 @@ func (x *Index) AppendSearch(dst []Hit, q Query) ([]Hit, error) {
 // Search searches several indexes as if they were one, such as an index for
 // each city. A member that is inside the area in more than one is returned
 // once, at its nearest position.
+//
+// An index with no member near the result adds little to the cost. For the
+// [Farthest], an [Unsorted] few or a later page, each hit is also looked up in the
+// indexes that could have it nearer.
 func Search(q Query, indexes ...*Index) ([]Hit, error) {
 	return appendSearch(nil, &q, slices.DeleteFunc(slices.Clone(indexes), func(x *Index) bool { return x == nil }))
 }
@@ -46,14 +48,21 @@ func appendSearch(dst []Hit, q *Query, indexes []*Index) ([]Hit, error) {
 	s := spatial.NewSearcher()
 	defer s.Release()
 	if q.Filter != nil {
-		return appendFiltered(dst, s, q, indexes), nil
+		err := eachKept(s, q, indexes, func(m *spatial.Match) { dst = appendHit(dst, m) })
+		return dst, err
 	}
-	matches := search(s, q.spatial(), indexes)
+	matches := search(s, spatial.QueryOf(*q), indexes)
 	dst = slices.Grow(dst, len(matches))
 	for i := range matches {
 		dst = appendHit(dst, &matches[i])
 	}
 	return dst, nil
+}
+
+// eachKept calls yield with the matches of a query that has a filter.
+func eachKept(s *spatial.Searcher, q *Query, indexes []*Index, yield func(*spatial.Match)) error {
+	page := func(q spatial.Query) ([]spatial.Match, error) { return search(s, q, indexes), nil }
+	return spatial.EachKept(spatial.QueryOf(*q), q.Filter, page, yield)
 }
 
 // appendHit fills the hit in place, which is quicker than appending a literal.
@@ -82,42 +91,3 @@ func search(s *spatial.Searcher, q spatial.Query, indexes []*Index) []spatial.Ma
 	held.Unlock()
 	return s.Matches()
 }
-
-// appendFiltered pages through the unfiltered result, so that the filter can
-// run between pages with no lock held. Pages grow geometrically, which keeps
-// the work in proportion to the number of members that the filter must see.
-func appendFiltered(dst []Hit, s *spatial.Searcher, q *Query, indexes []*Index) []Hit {
-	const pageGrowth = 4
-	page := q.spatial()
-	if q.Limit > 0 && q.Order == Unsorted {
-		page.Order = spatial.Nearest // only a sorted search can resume
-	}
-	// A member that moves may come round again, so kept holds the hits of
-	// earlier pages.
-	kept := memberSets.Get().(map[string]bool)
-	defer func() {
-		clear(kept)
-		memberSets.Put(kept)
-	}()
-	for start := len(dst); ; {
-		page.Limit = min(page.Limit, math.MaxInt/pageGrowth) * pageGrowth
-		matches := search(s, page, indexes)
-		for i := range matches {
-			if m := &matches[i]; !kept[m.Member] && q.Filter(m.Member) {
-				if dst = appendHit(dst, m); len(dst)-start == q.Limit {
-					return dst
-				}
-			}
-		}
-		if q.Limit == 0 || len(matches) < page.Limit {
-			return dst
-		}
-		for _, h := range dst[start+len(kept):] {
-			kept[h.Member] = true
-		}
-		last := &matches[len(matches)-1]
-		page.After = spatial.CursorAt(last.Distance, last.Member)
-	}
-}
-
-var memberSets = sync.Pool{New: func() any { return map[string]bool{} }}

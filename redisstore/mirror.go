@@ -49,10 +49,7 @@ func (r *region) best() entry {
 }
 
 func newMirror(db *DB, q geo.Query, keys []string) *mirror {
-	m := &mirror{db: db, keys: keys, query: spatial.Query{
-		Centre: spatial.Point(q.Center), Area: spatial.Area(q.Within), Order: spatial.Order(q.Order),
-		Limit: q.Limit, After: spatial.Cursor(q.After),
-	}}
+	m := &mirror{db: db, keys: keys, query: spatial.QueryOf(q)}
 	m.plan = spatial.NewPlan(m.query)
 	cover := m.plan.Cover()
 	for key := range keys {

@@ -40,6 +40,11 @@ func Lock(writer *Mutex, readers []*Mutex) Held {
 	if writer != nil {
 		all = append(all, writer)
 	}
+	// Mutexes that are new get their places in the order given, so the same call
+	// again finds them sorted.
+	for _, m := range all {
+		m.order()
+	}
 	slices.SortFunc(all, func(a, b *Mutex) int { return cmp.Compare(a.order(), b.order()) })
 	all = slices.Compact(all)
 	for _, m := range all {

@@ -16,7 +16,7 @@ func TestMeasureMatchesItsTwin(t *testing.T) {
 			p := Point{centre.Lon + r.NormFloat64()*spread, centre.Lat + r.NormFloat64()*spread}
 			got.scores[j] = uint64(Point{min(max(p.Lon, -MaxLon), MaxLon), min(max(p.Lat, -MaxLat), MaxLat)}.Score())
 		}
-		// Most scores of 54 bits are strays.
+		// Most scores of 54 bits are off the grid.
 		got.scores[r.IntN(batchSize)] = r.Uint64N(4 * gridEnd)
 		if i%2 == 0 { // level with a member, or on top of it
 			centre = Decode(got.scores[0])

@@ -31,13 +31,13 @@ func (c cell) quarters() [4]cell {
 // That is 4 m at the antipode, where the formula is at its worst.
 const slack = 1e-13
 
-// hair, in metres, covers the rounding of the angles themselves, which is
+// roundingError, in metres, covers the rounding of the angles themselves, which is
 // about 1e-8 m however short the distance.
-const hair = 1e-6
+const roundingError = 1e-6
 
-func (c cell) rect() rect {
+func (c cell) rect() Rect {
 	at := func(i uint32, limit float64) float64 { return edge(float64(min(i, gridSize)), limit) }
-	return rect{at(c.x, MaxLon), at(c.x+c.side(), MaxLon), at(c.y, MaxLat), at(c.y+c.side(), MaxLat)}
+	return Rect{at(c.x, MaxLon), at(c.x+c.side(), MaxLon), at(c.y, MaxLat), at(c.y+c.side(), MaxLat)}
 }
 
 // An extent is a range of angles, in radians.
@@ -45,7 +45,7 @@ type extent struct{ from, to float64 }
 
 func (c cell) extents() (lon, lat extent) {
 	r := c.rect()
-	return extent{radians(r.west), radians(r.east)}, extent{radians(r.south), radians(r.north)}
+	return extent{radians(r.West), radians(r.East)}, extent{radians(r.South), radians(r.North)}
 }
 
 // gap returns how far angle is from the nearest part of e.
@@ -73,6 +73,11 @@ func (e extent) gapAround(lon float64) float64 {
 	return gap
 }
 
+// spanAround is span for a longitude.
+func (e extent) spanAround(lon float64) float64 {
+	return min(e.span(lon), 2*math.Pi-e.gap(lon), math.Pi)
+}
+
 // Within nearbyLon radians of longitude, taking each factor of the haversine
 // formula at its own extreme is quick, and loose by a small part of a cell.
 // Towards the antipode it would be loose by many cells.
@@ -87,19 +92,19 @@ func (o *origin) nearest(c cell) float64 {
 	} else {
 		h, _ = o.alongMeridian(dLon, lat)
 	}
-	return arc(h*(1-slack)) - hair
+	return arc(h*(1-slack)) - roundingError
 }
 
 // farthest returns a distance that no member of c is beyond.
 func (o *origin) farthest(c cell) float64 {
 	lon, lat := c.extents()
 	var h float64
-	if dLon := min(lon.span(o.lon), 2*math.Pi-lon.gap(o.lon), math.Pi); dLon < nearbyLon {
+	if dLon := lon.spanAround(o.lon); dLon < nearbyLon {
 		h = square(sin(lat.span(o.lat)/2)) + o.cosLat*cos(lat.gap(0))*square(sin(dLon/2))
 	} else {
 		_, h = o.alongMeridian(dLon, lat)
 	}
-	return arc(h*(1+slack)) + hair
+	return arc(h*(1+slack)) + roundingError
 }
 
 // alongMeridian returns the least and the greatest haversine from o to a
@@ -117,5 +122,11 @@ func (o *origin) alongMeridian(dLon float64, lat extent) (least, most float64) {
 // measured from o's meridian at its own latitude, as a box's width is.
 func (o *origin) nearestAcross(c cell) float64 {
 	lon, lat := c.extents()
-	return arc(square(cos(lat.span(0))*sin(lon.gapAround(o.lon)/2))*(1-slack)) - hair
+	return arc(square(cos(lat.span(0))*sin(lon.gapAround(o.lon)/2))*(1-slack)) - roundingError
+}
+
+// farthestAcross is the like of nearestAcross that no member of c is beyond.
+func (o *origin) farthestAcross(c cell) float64 {
+	lon, lat := c.extents()
+	return arc(square(cos(lat.gap(0))*sin(lon.spanAround(o.lon)/2))*(1+slack)) + roundingError
 }

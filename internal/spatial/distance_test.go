@@ -53,14 +53,14 @@ func TestCellBoundsHoldEveryMember(t *testing.T) {
 	}
 }
 
-func TestRingMatchesEvenOddRule(t *testing.T) {
+func TestPolygonMatchesEvenOddRule(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	for n := 3; n < 100; n++ {
 		vertices := make([]Point, n)
 		for i := range vertices {
 			vertices[i] = Point{float64(r.IntN(20)), float64(r.IntN(20))}
 		}
-		ring := NewPolygon(vertices).ring
+		polygon := NewPolygon(vertices).figure
 		for range 300 {
 			p := Point{r.Float64()*22 - 1, float64(r.IntN(44))/2 - 1}
 			want := false
@@ -70,7 +70,7 @@ func TestRingMatchesEvenOddRule(t *testing.T) {
 					want = !want
 				}
 			}
-			if ring.contains(p) != want {
+			if polygon.contains(p) != want {
 				t.Fatalf("%v in %v: got %v", p, vertices, !want)
 			}
 		}

@@ -28,6 +28,12 @@ func NewPlan(q Query) *Plan {
 // Rank turns a distance into a number that is least for the best match.
 func (p *Plan) Rank(distance float64) float64 { return p.s.sign * distance }
 
+// Measure returns how far point is from the centre, and whether it is in the area.
+func (p *Plan) Measure(point Point) (distance float64, inside bool) {
+	distance = p.s.origin.distanceTo(point)
+	return distance, p.s.Area.contains(p.s.Centre, point, distance)
+}
+
 // Cover returns a few regions that hold every match between them.
 func (p *Plan) Cover() []Region { return p.regions(p.s.window.cover(nil)) }
 
@@ -38,13 +44,13 @@ func (p *Plan) Split(r Region) []Region {
 		return p.regions(quarters[:])
 	}
 	var spots []Region
-	for score, next := r.From, 0.0; score < r.To; score = next {
-		next = max(score+1, math.Nextafter(score, r.To)) // above 2⁵³, adding one may do nothing
-		point := Decode(uint64(score))
-		d := p.s.origin.distanceTo(point)
-		if p.Rank(d) >= p.s.after.rank && p.s.Area.contains(p.s.Centre, point, d) {
+	for score := r.From; score < r.To; {
+		next := max(score+1, math.Nextafter(score, r.To)) // above 2⁵³, adding one may do nothing
+		d, inside := p.Measure(Decode(uint64(score)))
+		if inside && p.Rank(d) >= p.s.after.rank {
 			spots = append(spots, Region{From: score, To: next, Best: p.Rank(d)})
 		}
+		score = next
 	}
 	return spots
 }
@@ -56,7 +62,7 @@ func (p *Plan) regions(cells []cell) []Region {
 		if c.x > gridSize || c.y > gridSize || !p.s.window.overlaps(c) {
 			continue
 		}
-		if best, ok := p.s.promise(c); ok {
+		if best, ok := p.s.bestRank(c); ok {
 			from, to := c.scores()
 			regions = append(regions, Region{from, to, best, c})
 		}

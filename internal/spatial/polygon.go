@@ -5,16 +5,39 @@ import (
 	"slices"
 )
 
-// A ring is the outline of a polygon on the flat plane of longitude and
-// latitude. One that crosses the antimeridian runs on past ±180.
-type ring struct {
-	vertices []Point // the first is repeated at the end
-	window   window
+// A segment is an edge of a polygon.
+type segment struct{ a, b Point }
 
-	// bounds is a binary tree, laid out like a heap from index 1, of the
-	// rectangles around runs of edges. It leads a test straight to the few edges
-	// that are level with a point, or near a cell.
-	bounds []rect
+func (s segment) rect() Rect { return rectAt(s.a).union(rectAt(s.b)) }
+
+// lonAt returns where s, which must not be level, is at a latitude. The order of
+// operations is Valkey's.
+func (s *segment) lonAt(lat float64) float64 {
+	return (s.a.Lon-s.b.Lon)*(lat-s.b.Lat)/(s.a.Lat-s.b.Lat) + s.b.Lon
+}
+
+// passesEastOf reports whether s crosses the line that runs due east from p. Its
+// southern end counts, and its northern end does not.
+func (s *segment) passesEastOf(p Point) bool {
+	return (s.a.Lat > p.Lat) != (s.b.Lat > p.Lat) && p.Lon < s.lonAt(p.Lat)
+}
+
+// appendRing appends the edges between vertices, and the one back to the first.
+func appendRing(edges []segment, vertices []Point) []segment {
+	edges = slices.Grow(edges, len(vertices))
+	for i, v := range vertices {
+		edges = append(edges, segment{v, vertices[(i+1)%len(vertices)]})
+	}
+	return edges
+}
+
+// A polygon is the inside of some closed rings, by the even-odd rule, on the flat
+// plane of longitude and latitude. One that crosses the antimeridian runs on past
+// ±180.
+type polygon struct {
+	edges []segment
+	bands bands    // finds the edges that are east of a point
+	tree  rectTree // finds those near a cell; each leaf is a few edges in a row
 }
 
 const edgesPerLeaf = 8
@@ -22,111 +45,102 @@ const edgesPerLeaf = 8
 // NewPolygon returns the area inside three or more valid vertices. Each edge
 // takes the short way round the Earth.
 func NewPolygon(vertices []Point) Area {
-	closed := append(slices.Clone(vertices), vertices[0])
+	unwound := slices.Clone(vertices)
 	turns := 0.0
-	for i := 1; i < len(closed); i++ {
-		switch step := closed[i].Lon - vertices[i-1].Lon; {
-		case step > 180:
+	for i, from := range vertices {
+		unwound[i].Lon += fullTurn * turns
+		step := vertices[(i+1)%len(vertices)].Lon - from.Lon
+		switch {
+		case step > fullTurn/2:
 			turns--
-		case step < -180:
+		case step < -fullTurn/2:
 			turns++
 		}
-		closed[i].Lon += 360 * turns
 	}
-	r := newRing(closed)
-	if all := r.bounds[1]; turns != 0 || all.east-all.west > 360 {
+	g := newPolygon(appendRing(nil, unwound))
+	if r := g.tree.bounds(); turns != 0 || r.East-r.West > fullTurn {
 		return InvalidArea(errors.New("the polygon goes right round the Earth, as each edge takes the short way"))
 	}
-	return Area{shape: polygon, ring: r}
+	return areaOf(g)
 }
 
 // NewFlatPolygon is NewPolygon as Valkey has it: no edge crosses the antimeridian.
-func NewFlatPolygon(vertices []Point) Area {
-	return Area{shape: polygon, ring: newRing(append(slices.Clone(vertices), vertices[0]))}
-}
+func NewFlatPolygon(vertices []Point) Area { return areaOf(newPolygon(appendRing(nil, vertices))) }
 
-func newRing(closed []Point) *ring {
-	leaves := (len(closed) - 2 + edgesPerLeaf) / edgesPerLeaf
-	r := &ring{vertices: closed, bounds: make([]rect, 2*leaves)}
-	for leaf := range leaves {
-		run := r.leaf(leaf)
-		b := rectAt(run[0])
-		for _, v := range run[1:] {
-			b = b.union(rectAt(v))
+// NewRings returns the area inside an odd number of rings, whose edges do not
+// cross the antimeridian. Their vertices may be as far out as the poles.
+func NewRings(rings [][]Point) Area {
+	var edges []segment
+	for _, ring := range rings {
+		edges = appendRing(edges, ring)
+	}
+	// Two neighbours draw their border in opposite directions. Turned the same way,
+	// it rounds the same way, so a point on it is in exactly one of them.
+	for i, e := range edges {
+		if e.a.Lat < e.b.Lat {
+			edges[i] = segment{e.b, e.a}
 		}
-		r.bounds[leaves+leaf] = b
 	}
-	for i := leaves - 1; i > 0; i-- {
-		r.bounds[i] = r.bounds[2*i].union(r.bounds[2*i+1])
-	}
-	all := r.bounds[1]
-	r.window = windowOf(all.west, all.east, all.south, all.north)
-	return r
+	return areaOf(newPolygon(edges))
 }
 
-// leaf returns the vertices of the i-th run of edges.
-func (r *ring) leaf(i int) []Point {
-	return r.vertices[i*edgesPerLeaf : min((i+1)*edgesPerLeaf+1, len(r.vertices))]
+func newPolygon(edges []segment) *polygon {
+	g := &polygon{edges: edges, bands: newBands(edges)}
+	leaves := (len(edges) + edgesPerLeaf - 1) / edgesPerLeaf
+	g.tree = newRectTree(leaves, func(i int) Rect {
+		run := g.leaf(i)
+		r := run[0].rect()
+		for _, e := range run[1:] {
+			r = r.union(e.rect())
+		}
+		return r
+	})
+	return g
 }
 
-// contains applies the even-odd rule.
-func (r *ring) contains(p Point) bool {
-	west, east := r.bounds[1].west, r.bounds[1].east
+func (g *polygon) leaf(i int) []segment {
+	return g.edges[i*edgesPerLeaf : min((i+1)*edgesPerLeaf, len(g.edges))]
+}
+
+func (g *polygon) window() window { return windowOf(g.tree.bounds()) }
+
+func (g *polygon) contains(p Point) bool {
+	r := g.tree.bounds()
 	switch {
-	case p.Lon < west:
-		p.Lon += 360
-	case p.Lon >= east:
-		p.Lon -= 360
+	case p.Lon < r.West:
+		p.Lon += fullTurn
+	case p.Lon >= r.East:
+		p.Lon -= fullTurn
 	}
-	return west <= p.Lon && p.Lon < east && r.crossings(1, p)%2 == 1
-}
-
-// crossings counts the edges under a node of the tree that pass due east of p.
-func (r *ring) crossings(node int, p Point) int {
-	if b := &r.bounds[node]; p.Lat < b.south || p.Lat >= b.north {
-		return 0
-	}
-	leaves := len(r.bounds) / 2
-	if node < leaves {
-		return r.crossings(2*node, p) + r.crossings(2*node+1, p)
-	}
-	n := 0
-	run := r.leaf(node - leaves)
-	for i, b := range run[1:] {
-		a := run[i]
-		if (a.Lat > p.Lat) != (b.Lat > p.Lat) && p.Lon < (a.Lon-b.Lon)*(p.Lat-b.Lat)/(a.Lat-b.Lat)+b.Lon {
-			n++
-		}
-	}
-	return n
-}
-
-// misses reports whether all of box is surely outside r: no edge comes near it,
-// and its middle is outside.
-func (r *ring) misses(box rect) bool {
-	for _, turn := range [...]float64{0, -360, 360} {
-		b := rect{box.west + turn - margin, box.east + turn + margin, box.south - margin, box.north + margin}
-		if b.overlaps(r.bounds[1]) && (r.touches(1, b) || r.crossings(1, b.middle())%2 == 1) {
-			return false
-		}
-	}
-	return true
-}
-
-// touches reports whether an edge under a node of the tree meets box.
-func (r *ring) touches(node int, box rect) bool {
-	if !box.overlaps(r.bounds[node]) {
+	if p.Lon < r.West || p.Lon >= r.East {
 		return false
 	}
-	leaves := len(r.bounds) / 2
-	if node < leaves {
-		return r.touches(2*node, box) || r.touches(2*node+1, box)
-	}
-	run := r.leaf(node - leaves)
-	for i, b := range run[1:] {
-		if box.meets(run[i], b) {
-			return true
+	crossings, _ := g.bands.eastOf(p)
+	return crossings%2 == 1
+}
+
+// share goes by the middle of c, unless an edge comes near the cell.
+func (g *polygon) share(c cell) share {
+	r := c.rect()
+	for _, turn := range [...]float64{0, -fullTurn, fullTurn} {
+		if g.mayTouch(Rect{r.West + turn - margin, r.East + turn + margin, r.South - margin, r.North + margin}) {
+			return some
 		}
 	}
-	return false
+	if g.contains(r.middle()) {
+		return all
+	}
+	return none
+}
+
+// mayTouch is false only if no edge meets box. The rectangles around long,
+// slanting edges can all overlap a box that the edges miss, so it gives up once
+// testing the members would be cheaper.
+func (g *polygon) mayTouch(box Rect) bool {
+	const maxLeaves = 64
+	tried := 0
+	return g.tree.find(box.overlaps, func(i int) bool {
+		tried++
+		return tried > maxLeaves || slices.ContainsFunc(g.leaf(i), box.meets)
+	})
 }

@@ -40,6 +40,11 @@ func (r *ranking) truncate(n int) {
 	r.found = r.found[:min(n, len(r.found))]
 }
 
+// drop removes the matches that are unwanted.
+func (r *ranking) drop(unwanted func(Match) bool) {
+	r.found = slices.DeleteFunc(r.found, unwanted)
+}
+
 // smallBucket is the most matches that are left for insertion sort to order.
 const smallBucket = 12
 
@@ -77,7 +82,7 @@ func (r *ranking) deal() {
 		}
 	}
 	buckets := 2 * len(found)
-	scale := float64(buckets-1) / (most - least + hair)
+	scale := float64(buckets-1) / (most - least + roundingError)
 	bucket := func(m *Match) int { return int((m.Distance - least) * scale) }
 
 	starts := slices.Grow(r.starts[:0], buckets)[:buckets]

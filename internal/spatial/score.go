@@ -14,6 +14,8 @@ const (
 	MaxLat = 85.05112878
 )
 
+const fullTurn = 360 // degrees
+
 // A score interleaves two grid indexes: latitude on the even bits, longitude
 // on the odd ones. An index has 26 bits, except that a coordinate on its upper
 // limit gets the index 2²⁶, so scores take up to 54.
@@ -37,6 +39,14 @@ func (p Point) Valid() bool {
 // Score returns the score that GEOADD gives p, which must be valid.
 func (p Point) Score() float64 {
 	return float64(Interleave(Index(p.Lon, MaxLon, gridBits), Index(p.Lat, MaxLat, gridBits)))
+}
+
+// Snap returns the position of a member that was added at p, which must be valid.
+func (p Point) Snap() Point { return Decode(uint64(p.Score())) }
+
+// IsPosition reports whether GEOADD gives some point this score.
+func IsPosition(score uint64) bool {
+	return score < gridEnd || uint64(Decode(score).Score()) == score
 }
 
 // Decode returns the centre of the grid cell that score names.

@@ -64,9 +64,8 @@ type Searcher struct {
 	window window
 	sieve  sieve
 
-	sets    []*zset.Set
-	current int      // index of the set being walked
-	hint    zset.Pos // the last position sought in it
+	set  *zset.Set // the one being walked
+	hint zset.Pos  // the last position sought in it
 
 	after, worst mark // a match ranks above after, and not above worst
 	ranking
@@ -87,8 +86,8 @@ const maxPooled = 1 << 16
 func (s *Searcher) Release() {
 	if cap(s.found) <= maxPooled {
 		s.reset()
-		clear(s.sets)
-		s.Query, s.hint = Query{}, zset.Pos{}
+		s.enter(nil)
+		s.Query = Query{}
 		searchers.Put(s)
 	}
 }
@@ -103,29 +102,49 @@ func (s *Searcher) Search(q Query, sets ...*zset.Set) []Match {
 
 // Gather is the first half of Search, and the only one that reads the sets.
 func (s *Searcher) Gather(q Query, sets ...*zset.Set) {
+	s.work = 0
+	if len(sets) > 1 {
+		s.gatherDistinct(q, sets)
+		return
+	}
+	s.gather(q, sets)
+}
+
+// gather collects matches as if no member were in two of the sets.
+func (s *Searcher) gather(q Query, sets []*zset.Set) {
 	s.reset()
 	s.aim(q)
-	s.sets, s.work = append(s.sets[:0], sets...), 0
-	members := 0
-	for _, set := range sets {
-		members += set.Len()
-	}
-	if s.Limit >= members {
+	if s.Limit >= membersOf(sets) {
 		s.Limit = 0
 	}
-
-	for i := range sets {
-		s.current, s.hint = i, zset.Pos{}
-		if s.Order == Nearest && s.Limit > 0 && len(s.found) == 0 {
-			s.guess()
-		}
-		var cells [maxCover]cell
-		s.walk(s.window.cover(cells[:0]))
-		if q.Centre.Lon == MaxLon || q.Centre.Lat == MaxLat {
-			s.scanStrays()
+	if len(sets) == 0 {
+		return
+	}
+	first := 0
+	if len(sets) > 1 && s.Order == Nearest && s.Limit > 0 {
+		first = s.likeliest(sets)
+	}
+	s.walkSet(sets[first])
+	for i, set := range sets {
+		if i != first && s.window.mayHold(set) {
+			s.walkSet(set)
 		}
 	}
 }
+
+func (s *Searcher) walkSet(set *zset.Set) {
+	s.enter(set)
+	if s.Order == Nearest && s.Limit > 0 && s.Limit <= maxGuess && len(s.found) == 0 {
+		s.guess()
+	}
+	var cells [maxCover]cell
+	s.walk(s.window.cover(cells[:0]))
+	if s.Centre.Lon == MaxLon || s.Centre.Lat == MaxLat {
+		s.scanOffGrid()
+	}
+}
+
+func (s *Searcher) enter(set *zset.Set) { s.set, s.hint = set, zset.Pos{} }
 
 // aim points s at q, with nothing yet ruled out but by its area and cursor.
 func (s *Searcher) aim(q Query) {
@@ -166,6 +185,10 @@ func (s *Searcher) done() bool {
 	return s.Order == Unsorted && s.Limit > 0 && len(s.found) >= s.Limit
 }
 
+// maxGuess is the largest limit that is worth a guess. A guess looks at twice that
+// many members, however few the area holds.
+const maxGuess = 128
+
 // guess narrows a search for the nearest few before it starts. The members
 // next to the centre in score order are mostly next to it on the ground too,
 // and the true nearest can be no farther than they are.
@@ -176,9 +199,9 @@ func (s *Searcher) guess() {
 		p = s.seek(0)
 	}
 	for left := 2 * s.Limit; left > 0 && p.Valid(); {
-		scores, members, more := p.Run(gridEnd)
+		scores, more := p.Run(gridEnd)
 		n := min(left, len(scores))
-		s.offerRun(scores[:n], members[:n])
+		s.offerRun(p, scores[:n])
 		p, left = more, left-n
 	}
 	s.tighten()

@@ -140,29 +140,3 @@ func TestSkippedCellsHoldNoMatch(t *testing.T) {
 		}
 	}
 }
-
-func TestRingMissesOnlyWhatIsOutside(t *testing.T) {
-	r := rand.New(rand.NewPCG(6, 6))
-	missed := 0
-	for range 3000 {
-		// Whole degrees about the antimeridian, so that edges run along borders.
-		vertices := make([]Point, 3+r.IntN(2)*r.IntN(30))
-		for i := range vertices {
-			vertices[i] = Point{wrapLon(float64(170 + r.IntN(20))), float64(r.IntN(20))}
-		}
-		ring := NewPolygon(vertices).ring
-		west, south, side := wrapLon(float64(169+2*r.IntN(11))), float64(r.IntN(20)), 1.0
-		if !ring.misses(rect{west, west + side, south, south + side}) {
-			continue
-		}
-		missed++
-		for i := range 25 {
-			if p := (Point{west + float64(i%5)/4, south + float64(i/5)/4}); ring.contains(p) {
-				t.Fatalf("%v holds %v, but misses the degree from %v, %v", vertices, p, west, south)
-			}
-		}
-	}
-	if missed < 1000 {
-		t.Errorf("only %d of the squares were ruled out", missed)
-	}
-}

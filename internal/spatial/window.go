@@ -3,6 +3,8 @@ package spatial
 import (
 	"math"
 	"math/bits"
+
+	"github.com/footfall/footfall/internal/zset"
 )
 
 // A window is a rectangle of grid indexes, with its borders included. If west
@@ -17,13 +19,13 @@ const margin = 1e-8
 
 // windowOf returns the window over a rectangle of degrees. Its longitudes may
 // run on past ±180.
-func windowOf(west, east, south, north float64) window {
+func windowOf(r Rect) window {
+	row := func(lat float64) uint32 { return Index(min(max(lat, -MaxLat), MaxLat), MaxLat, gridBits) }
 	w := wholeWorld
-	w.south = Index(max(south-margin, -MaxLat), MaxLat, gridBits)
-	w.north = Index(min(north+margin, MaxLat), MaxLat, gridBits)
-	if east-west < 359 {
-		w.west = Index(wrapLon(west-margin), MaxLon, gridBits)
-		w.east = Index(wrapLon(east+margin), MaxLon, gridBits)
+	w.south, w.north = row(r.South-margin), row(r.North+margin)
+	if r.East-r.West < fullTurn-1 {
+		w.west = Index(wrapLon(r.West-margin), MaxLon, gridBits)
+		w.east = Index(wrapLon(r.East+margin), MaxLon, gridBits)
 	}
 	return w
 }
@@ -31,9 +33,9 @@ func windowOf(west, east, south, north float64) window {
 func wrapLon(lon float64) float64 {
 	switch {
 	case lon < -MaxLon:
-		return lon + 360
+		return lon + fullTurn
 	case lon > MaxLon:
-		return lon - 360
+		return lon - fullTurn
 	}
 	return lon
 }
@@ -50,7 +52,7 @@ func windowAround(centre Point, eastward, northward float64) window {
 		highest := radians(min(math.Abs(centre.Lat)+dLat, MaxLat))
 		dLon = arc(square(sin(half)/cos(highest))*(1+slack)) / EarthRadius / radiansPerDegree
 	}
-	return windowOf(centre.Lon-dLon, centre.Lon+dLon, centre.Lat-dLat, centre.Lat+dLat)
+	return windowOf(Rect{centre.Lon - dLon, centre.Lon + dLon, centre.Lat - dLat, centre.Lat + dLat})
 }
 
 func square(x float64) float64 { return x * x }
@@ -88,6 +90,26 @@ func (w window) covers(c cell) bool {
 		return c.x+last <= w.east || c.x >= w.west
 	}
 	return c.x+last <= w.east && c.x >= w.west
+}
+
+// rects returns w in degrees, in two parts if it wraps.
+func (w window) rects() []Rect {
+	southWest, northEast := cell{x: w.west, y: w.south}.rect(), cell{x: w.east, y: w.north}.rect()
+	r := Rect{southWest.West, northEast.East, southWest.South, northEast.North}
+	if w.wraps() {
+		return []Rect{{r.West, MaxLon, r.South, r.North}, {-MaxLon, r.East, r.South, r.North}}
+	}
+	return []Rect{r}
+}
+
+// mayHold is false only if no member of set is in w. The scores in a window lie
+// between those of its corners.
+func (w window) mayHold(set *zset.Set) bool {
+	if w.wraps() {
+		w.west, w.east = 0, gridSize
+	}
+	lowest, highest := set.Span()
+	return lowest <= float64(Interleave(w.east, w.north)) && highest >= float64(Interleave(w.west, w.south))
 }
 
 // maxCover is the most cells that cover gives: three rows of three columns,

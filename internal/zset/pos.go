@@ -107,14 +107,22 @@ func (p Pos) Skip(n int) Pos {
 	return Pos{b, i}
 }
 
-// Run returns the entries from p, which must be valid, that share its block
-// and score below limit. The slices are the set's own. If the block ran out
-// first, then more is where to go on; otherwise it is invalid.
-func (p Pos) Run(limit float64) (scores []float64, members []string, more Pos) {
-	scores, members = p.block.scores[p.i:], p.block.members[p.i:]
+// Run returns the scores below limit from p to the end of its block, and where to go on.
+func (p Pos) Run(limit float64) (scores []float64, more Pos) {
+	scores = p.block.scores[p.i:]
 	if scores[len(scores)-1] < limit {
-		return scores, members, Pos{block: p.block.next}
+		return scores, Pos{block: p.block.next}
 	}
-	n := countBelow(scores, limit)
-	return scores[:n], members[:n], Pos{}
+	return scores[:countBelow(scores, limit)], Pos{}
+}
+
+// MemberAhead returns the member that has score i of the run from p.
+func (p Pos) MemberAhead(i int) string { return p.block.members[p.i+i] }
+
+// Span returns the lowest and highest scores, or +Inf and -Inf if there are none.
+func (s *Set) Span() (lowest, highest float64) {
+	if s.len == 0 {
+		return math.Inf(1), math.Inf(-1)
+	}
+	return s.First().Score(), s.Last().Score()
 }

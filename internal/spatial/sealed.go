@@ -1,0 +1,39 @@
+package spatial
+
+// Sealed holds a value of this package inside an opaque type of package geo.
+// Embedded there under an unexported name, it adds nothing to the public API, yet
+// any package of this module can [Open] it.
+type Sealed[T comparable] struct{ value T }
+
+// Seal returns v, sealed.
+func Seal[T comparable](v T) Sealed[T] { return Sealed[T]{v} }
+
+func (s Sealed[T]) open() T { return s.value }
+
+// A holder is a type that embeds a Sealed.
+type holder[T any] interface{ open() T }
+
+// Open returns the Area inside a geo.Area, or the Cursor inside a geo.Cursor.
+func Open[T any, H holder[T]](h H) T { return h.open() }
+
+// geoPoint stands for geo.Point, which this package cannot import.
+type geoPoint interface {
+	~struct {
+		Lon float64 `json:"lon"`
+		Lat float64 `json:"lat"`
+	}
+}
+
+// QueryOf converts a valid geo.Query. As it spells that type out, a field that is
+// added there cannot be forgotten here. The filter is for [EachKept].
+func QueryOf[P geoPoint, A holder[Area], O ~int, C holder[Cursor]](q struct {
+	Center P
+	Within A
+	Order  O
+	Limit  int
+	After  C
+	Filter func(member string) bool
+},
+) Query {
+	return Query{Point(q.Center), q.Within.open(), Order(q.Order), q.Limit, q.After.open()}
+}
