@@ -2,8 +2,7 @@ package geo
 
 import (
 	"fmt"
-	"iter"
-	"math"
+	"sync"
 
 	"github.com/footfall/footfall/internal/lockorder"
 	"github.com/footfall/footfall/internal/spatial"
@@ -13,9 +12,26 @@ import (
 // An Index is a set of named points: one GEO key. The zero Index is empty and
 // ready to use, and a nil *Index reads as empty. It is safe for concurrent use,
 // and must not be copied after first use.
+//
+// The names that it returns never change. Each shares its memory with about a
+// hundred others, so [strings.Clone] any that you keep for long from a busy index.
 type Index struct {
-	mu  lockorder.Mutex
-	set zset.Set
+	// writing is held throughout each write, so that a long one can work on a copy
+	// of the set, and take mu only to put that in place.
+	writing sync.Mutex
+	mu      lockorder.Mutex // guards set
+	sharing sync.Mutex      // with mu read-locked, allows set.Clone and set.Freeze
+	set     zset.Set
+}
+
+func (x *Index) lock() {
+	x.writing.Lock()
+	x.mu.Lock()
+}
+
+func (x *Index) unlock() {
+	x.mu.Unlock()
+	x.writing.Unlock()
 }
 
 // A Condition says which members [Index.Put] may write.
@@ -70,12 +86,13 @@ func (x *Index) Put(member string, p Point, c Condition) (Change, error) {
 		return Unchanged, err
 	}
 
-	x.mu.Lock()
-	defer x.mu.Unlock()
+	x.lock()
+	defer x.unlock()
 	if c != Always && x.set.Find(member).Valid() != (c == IfPresent) {
 		return Unchanged, nil
 	}
-	switch old, existed := x.set.Put(member, score); {
+	old, existed := x.set.Put(member, score)
+	switch {
 	case !existed:
 		return Added, nil
 	case old != score:
@@ -91,47 +108,13 @@ func scoreOf(member string, p Point) (float64, error) {
 	return spatial.Point(p).Score(), nil
 }
 
-// An entry is a member, held outside any index.
-type entry struct {
-	member string
-	score  float64
-}
-
-// AddAll adds every point or, if one is invalid, none. It returns how many
-// members are new; one that repeats ends up at its last position. It is GEOADD
-// with many members.
-func (x *Index) AddAll(points iter.Seq2[string, Point]) (added int, err error) {
-	if x == nil {
-		return 0, errNilIndex
-	}
-	if points == nil {
-		return 0, nil
-	}
-	var entries []entry
-	for member, p := range points {
-		score, err := scoreOf(member, p)
-		if err != nil {
-			return 0, err
-		}
-		entries = append(entries, entry{member, score})
-	}
-
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	before := x.set.Len()
-	for _, e := range entries {
-		x.set.Put(e.member, e.score)
-	}
-	return x.set.Len() - before, nil
-}
-
 // Remove deletes member, and reports whether it was there. It is ZREM.
 func (x *Index) Remove(member string) bool {
 	if x == nil {
 		return false
 	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
+	x.lock()
+	defer x.unlock()
 	return x.set.Remove(member)
 }
 
@@ -186,40 +169,4 @@ func (x *Index) Geohash(member string) (string, bool) {
 		return "", false
 	}
 	return spatial.Point(p).Geohash(), true
-}
-
-// All yields the members in score order, like ZRANGE 0 -1. The loop body may
-// write to x. A member that does not change meanwhile is yielded exactly once;
-// one that moves may be missed, or met again.
-func (x *Index) All() iter.Seq2[string, Point] {
-	return func(yield func(string, Point) bool) {
-		if x == nil {
-			return
-		}
-		var buf [128]entry
-		for from := (entry{score: math.Inf(-1)}); ; {
-			n := x.read(buf[:], from)
-			for _, e := range buf[:n] {
-				if !yield(e.member, FromScore(uint64(e.score))) {
-					return
-				}
-			}
-			if n < len(buf) {
-				return
-			}
-			from = entry{buf[n-1].member + "\x00", buf[n-1].score}
-		}
-	}
-}
-
-// read fills buf with the entries that are not below from, and counts them.
-func (x *Index) read(buf []entry, from entry) int {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	n := 0
-	for p := x.set.Seek(from.score, from.member); p.Valid() && n < len(buf); p = p.Next() {
-		buf[n] = entry{p.Member(), p.Score()}
-		n++
-	}
-	return n
 }

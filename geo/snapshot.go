@@ -13,40 +13,36 @@ import (
 // is above the previous one, and its name.
 var indexFormat = snapshot.Format{Name: "geo.Index", Magic: "FFGI", Version: 1}
 
-// Clone returns an independent copy of x, as it is at one moment.
-func (x *Index) Clone() *Index {
-	if x == nil {
-		return new(Index)
-	}
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	return &Index{set: *x.set.Clone()}
-}
-
 // MarshalBinary returns a snapshot of x at one moment, with a version and a
-// checksum. The error is always nil.
+// checksum. Other calls carry on meanwhile. The error is always nil.
 func (x *Index) MarshalBinary() ([]byte, error) { return x.AppendBinary(nil) }
 
 // AppendBinary is [Index.MarshalBinary], appending to b.
 func (x *Index) AppendBinary(b []byte) ([]byte, error) {
-	return indexFormat.AppendFrom(b, x.Clone().encode), nil
+	return indexFormat.AppendFrom(b, x.encoder()), nil
 }
 
 // WriteTo writes the bytes of [Index.MarshalBinary] to w, a little at a time.
-// Their moment is fixed before w is first called, and w may use x.
+// Their moment is fixed before w is first called, and w may use x. It makes no copy
+// of the members, except of those beside one that is written meanwhile.
 func (x *Index) WriteTo(w io.Writer) (int64, error) {
-	return indexFormat.Write(w, x.Clone().encode)
+	return indexFormat.Write(w, x.encoder())
 }
 
-// encode writes the body of a snapshot. Nothing may write to x meanwhile.
-func (x *Index) encode(w *snapshot.Writer) {
-	w.Buf = binary.AppendUvarint(w.Buf, uint64(x.set.Len()))
-	var last uint64
-	for p := x.set.First(); p.Valid() && w.Spill(); p = p.Next() {
-		score := uint64(p.Score())
-		w.Buf = binary.AppendUvarint(w.Buf, score-last)
-		w.Buf = snapshot.AppendText(w.Buf, p.Member())
-		last = score
+// encoder returns a function that writes the body of a snapshot of x as it is now.
+func (x *Index) encoder() func(*snapshot.Writer) {
+	frozen := x.freeze()
+	return func(w *snapshot.Writer) {
+		w.Buf = binary.AppendUvarint(w.Buf, uint64(frozen.Len()))
+		var last uint64
+		for member, score := range frozen.All() {
+			w.Buf = binary.AppendUvarint(w.Buf, uint64(score)-last)
+			w.Buf = snapshot.AppendText(w.Buf, member)
+			last = uint64(score)
+			if !w.Spill() {
+				return
+			}
+		}
 	}
 }
 
@@ -56,24 +52,32 @@ func (x *Index) UnmarshalBinary(data []byte) error {
 	if x == nil {
 		return errNilIndex
 	}
-	var set zset.Set
-	err := indexFormat.Decode(data, func(r *snapshot.Reader) {
-		var score uint64
-		for n := r.Count(2); n > 0 && r.OK(); n-- {
-			score += r.Uvarint()
-			member := r.Text()
-			if uint64(spatial.Decode(score).Score()) != score {
-				r.Failf("member %.100q has score %d, which no point has", member, score)
-			} else if _, existed := set.Put(member, float64(score)); existed {
-				r.Failf("member %.100q is repeated", member)
-			}
-		}
-	})
-	if err != nil {
+	var set *zset.Set
+	if err := indexFormat.Decode(data, func(r *snapshot.Reader) { set = decodeSet(r) }); err != nil {
 		return err
 	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.set = set
+	x.lock()
+	defer x.unlock()
+	x.set = *set
 	return nil
+}
+
+func decodeSet(r *snapshot.Reader) *zset.Set {
+	const minEntrySize = 2 // a step in score and a name's length
+	n := r.Count(minEntrySize)
+	set := zset.WithRoom(n)
+	var score uint64
+	for ; n > 0 && r.OK(); n-- {
+		score += r.Uvarint()
+		member := r.Text()
+		if !spatial.IsPosition(score) {
+			r.Failf("member %.100q has score %d, which no point has", member, score)
+			break
+		}
+		added := set.Append(member, float64(score))
+		if !added {
+			r.Failf("member %.100q is repeated", member)
+		}
+	}
+	return set
 }

@@ -1,23 +1,36 @@
 package zset
 
-import "slices"
-
-const (
-	// maxBlock weighs the cost of shifting entries on a write against the
-	// number of blocks that a search must find.
-	maxBlock = 128
-
-	// growth is the room that a full block gains. Doubling would leave a
-	// quarter of the set's memory empty.
-	growth = 32
+import (
+	"bytes"
+	"slices"
+	"sort"
 )
 
-// A block is a sorted run of entries. Blocks are never empty.
+// A blockID is the number of a block within its set.
+type blockID uint32
+
+const (
+	noBlock    blockID = iota
+	firstBlock         // a merge keeps the left block, so the first never changes
+)
+
+// growth is the room that a full block gains. Doubling would leave a quarter of
+// the set's memory empty.
+const growth = 24
+
+// A block is a sorted run of entries. Between calls, none is empty.
 type block struct {
-	floor      key // no entry is below it, and every entry of prev is
-	scores     []float64
-	members    []string
-	prev, next *block
+	scores  []float64
+	floor   key     // no entry is below it, and every entry of the block before is
+	ceiling float64 // the score of the next block's floor, or +Inf
+	id      blockID
+	next    blockID
+
+	refs  []nameRef // beside each score, where its member is
+	tags  []byte    // and a byte of the member's hash, to find it by
+	names names
+
+	era uint64 // of the set, when it made this block
 }
 
 // A key is a place in the order of the set.
@@ -30,20 +43,35 @@ func (k key) less(l key) bool {
 	return k.score < l.score || k.score == l.score && k.member < l.member
 }
 
-func (b *block) len() int { return len(b.scores) }
+func (b *block) len() int            { return len(b.scores) }
+func (b *block) member(i int) string { return b.names.get(b.refs[i]) }
+func (b *block) key(i int) key       { return key{b.scores[i], b.member(i)} }
 
-// search returns the index of the first entry that is not below the given one.
-func (b *block) search(score float64, member string) int {
-	i := countBelow(b.scores, score)
-	if member == "" || i == b.len() || b.scores[i] != score {
+// surrounds reports whether every entry with this score belongs in b.
+func (b *block) surrounds(score float64) bool { return b.floor.score < score && score < b.ceiling }
+
+// indexOf returns the index of member, or -1.
+func (b *block) indexOf(h hash, member string) int {
+	for i := 0; ; i++ {
+		skipped := bytes.IndexByte(b.tags[i:], h.tag())
+		if skipped < 0 {
+			return -1
+		}
+		i += skipped
+		if b.member(i) == member {
+			return i
+		}
+	}
+}
+
+// search returns the index of the first entry that is not below k.
+func (b *block) search(k key) int {
+	i := countBelow(b.scores, k.score)
+	if k.member == "" || i == b.len() || b.scores[i] != k.score {
 		return i
 	}
-	end := i + 1
-	for end < b.len() && b.scores[end] == score {
-		end++
-	}
-	j, _ := slices.BinarySearch(b.members[i:end], member)
-	return i + j
+	tied := sort.Search(b.len()-i, func(j int) bool { return !b.key(i + j).less(k) })
+	return i + tied
 }
 
 // countBelow returns how many of the sorted scores are below limit. It strides
@@ -60,66 +88,101 @@ func countBelow(scores []float64, limit float64) int {
 	return i
 }
 
-func (b *block) insert(i int, score float64, member string) {
+// append adds an entry at the end, whether or not it belongs there.
+func (b *block) append(h hash, k key) {
 	if b.len() == cap(b.scores) {
-		b.resize(min(b.len()+1, growth))
+		b.reserve(min(b.len()+1, growth))
 	}
-	insertWithin(&b.scores, i, score)
-	insertWithin(&b.members, i, member)
+	if !b.names.hasRoom(k.member) {
+		b.repack(sizeOf(k.member))
+	}
+	b.scores = append(b.scores, k.score)
+	b.refs = append(b.refs, b.names.add(k.member))
+	b.tags = append(b.tags, h.tag())
 }
 
-// insertWithin is slices.Insert, less its checks, for a slice that has room.
-func insertWithin[T any](s *[]T, i int, v T) {
-	*s = (*s)[:len(*s)+1]
-	copy((*s)[i+1:], (*s)[i:])
-	(*s)[i] = v
+func (b *block) insert(i int, h hash, k key) {
+	b.append(h, k)
+	b.shift(b.len()-1, i)
+}
+
+// move gives entry i the score of k, which still belongs in b.
+func (b *block) move(i int, k key) {
+	to := b.search(k)
+	if to > i {
+		to-- // it counted the entry itself
+	}
+	b.scores[i] = k.score
+	b.shift(i, to)
 }
 
 func (b *block) delete(i int) {
+	b.names.release(b.refs[i])
 	b.scores = slices.Delete(b.scores, i, i+1)
-	b.members = slices.Delete(b.members, i, i+1)
+	b.refs = slices.Delete(b.refs, i, i+1)
+	b.tags = slices.Delete(b.tags, i, i+1)
 	if cap(b.scores)-b.len() > 2*growth {
-		b.resize(growth)
+		b.truncate(b.len())
 	}
 }
 
-// resize moves the entries to new arrays that have room for spare more.
-func (b *block) resize(spare int) {
-	b.scores = append(make([]float64, 0, b.len()+spare), b.scores...)
-	b.members = append(make([]string, 0, b.len()+spare), b.members...)
+// shift moves an entry to another index, and those in between make way.
+func (b *block) shift(from, to int) {
+	if from != to {
+		shiftItem(b.scores, from, to)
+		shiftItem(b.refs, from, to)
+		shiftItem(b.tags, from, to)
+	}
 }
 
-// split moves the upper half of b to a new block, linked in after it.
-func (b *block) split() *block {
-	half := b.len() / 2
-	upper := &block{
-		floor:   key{b.scores[half], b.members[half]},
-		scores:  b.scores[half:],
-		members: b.members[half:],
-		prev:    b,
-		next:    b.next,
+func shiftItem[T any](s []T, from, to int) {
+	item := s[from]
+	if from < to {
+		copy(s[from:to], s[from+1:])
+	} else {
+		copy(s[to+1:], s[to:from])
 	}
-	if b.next != nil {
-		b.next.prev = upper
-	}
-	b.scores, b.members, b.next = b.scores[:half], b.members[:half], upper
-	b.resize(growth)
-	upper.resize(growth)
-	return upper
+	s[to] = item
 }
 
-// mergeable reports whether two neighbours should become one block. The result
-// is far enough from splitting that a write cannot undo the next one's work.
-func mergeable(left, right *block) bool {
-	return left.len() == 0 || right.len() == 0 || left.len()+right.len() <= maxBlock*3/4
+// truncate keeps the first n entries, and gives back the memory that they do not need.
+func (b *block) truncate(n int) {
+	b.scores, b.refs, b.tags = b.scores[:n], b.refs[:n], b.tags[:n]
+	b.reserve(growth)
+	b.repack(0)
 }
 
-// absorb takes over the entries of the next block, and unlinks it.
-func (b *block) absorb(next *block) {
-	b.resize(next.len())
-	b.scores = append(b.scores, next.scores...)
-	b.members = append(b.members, next.members...)
-	if b.next = next.next; b.next != nil {
-		b.next.prev = b
+// clone returns a copy of b that shares nothing which can change.
+func (b *block) clone(era uint64) *block {
+	c := *b
+	c.era = era
+	c.reserve(cap(b.scores) - b.len())
+	c.repack(0)
+	return &c
+}
+
+// reserve moves the entries to new arrays that have room for spare more.
+func (b *block) reserve(spare int) {
+	b.scores = append(make([]float64, 0, len(b.scores)+spare), b.scores...)
+	b.refs = append(make([]nameRef, 0, len(b.refs)+spare), b.refs...)
+	b.tags = append(make([]byte, 0, len(b.tags)+spare), b.tags...)
+}
+
+// repack moves the members to new storage, which leaves out those that have gone.
+// It has room for extra more bytes, and half as many again as it holds.
+func (b *block) repack(extra int) {
+	old := b.names
+	size := b.packedSize(0)
+	b.names.reset(size + size/2 + extra)
+	for i, ref := range b.refs {
+		b.refs[i] = b.names.carryOver(&old, ref)
 	}
+}
+
+// packedSize returns how many bytes of storage the members from an index on take.
+func (b *block) packedSize(from int) (size int) {
+	for _, ref := range b.refs[from:] {
+		size += ref.size()
+	}
+	return size
 }

@@ -2,26 +2,42 @@
 // their bytes. It backs both geo.Index and the fake's sorted-set keys.
 //
 // Entries live in small sorted blocks, so a range of scores is a few runs of
-// adjacent memory. Two thin structures point into the blocks:
+// adjacent memory. Three thin structures lead to the blocks:
 //
-//	directory (B-tree)       (score, member) → block
-//	                              │
-//	          ┌───────┐   ┌───────▼───────┐   ┌───────┐
-//	blocks    │ 1 1 4 │ ↔ │ 4 7 7 9 12 15 │ ↔ │ 20 31 │   scores, with members beside them
-//	          └───────┘   └───────────────┘   └───────┘
+//	directory (B-tree)     ranks (treap)     tables (open addressing)
+//	(score, member) ──┐    rank ──┐          hash of member ──┐
+//	                  ▼           ▼                           ▼
+//	          ┌───────┐   ┌───────────────┐   ┌───────────────┐
+//	blocks    │ 1 1 4 │ → │ 4 7 7 9 12 15 │ → │ 20 31 31 40   │   scores, with members beside them
+//	          └───────┘   └───────────────┘   └───────────────┘
 //
-//	table (open addressing)  hash of member → score
+// They know a block by its number, as the block before it does. So only the list
+// of blocks points to one, and a copy can take its place: clones share their blocks
+// until one of them writes. Entries hold no pointers either, which leaves the garbage
+// collector a few objects to visit for every hundred members.
 //
 // Each member is stored once, in its block. A Set does no locking.
 package zset
 
-import "strings"
+import (
+	"iter"
+	"slices"
+)
 
 // A Set is a sorted set. The zero Set is empty. Scores must not be NaN.
 type Set struct {
-	dir    directory
-	tables shards
+	blocks []*block  // by number; nil for noBlock and the unused ones
+	unused []blockID // numbers to use again
+	last   blockID
 	len    int
+
+	// era goes up whenever the blocks are shared. The set may write only to those
+	// that it has made since.
+	era uint64
+
+	dir    directory
+	ranks  ranks
+	tables shards
 }
 
 // Len returns the number of members.
@@ -37,89 +53,96 @@ func (s *Set) Score(member string) (score float64, ok bool) {
 }
 
 // Find returns the position of member, which is invalid if it is absent.
-func (s *Set) Find(member string) Pos {
-	p, _ := s.find(hashOf(member), member)
-	return p
-}
+func (s *Set) Find(member string) Pos { return s.find(hashOf(member), member) }
 
-// find returns the position of member and its slot in the table.
-func (s *Set) find(hash uint32, member string) (Pos, int) {
-	for slot, score := range s.tables.of(hash).candidates(hash) {
-		if p := s.Seek(score, member); p.Valid() && p.Member() == member && p.Score() == score {
-			return p, slot
+func (s *Set) find(h hash, member string) Pos {
+	for id := range s.tables.of(h).candidates(h) {
+		b := s.blocks[id]
+		if i := b.indexOf(h, member); i >= 0 {
+			return Pos{s, b, i}
 		}
 	}
-	return Pos{}, 0
+	return Pos{}
 }
 
 // Put gives member the score, adding it if need be, and returns the score that
-// it had before.
+// it had before. It keeps no reference to member.
 func (s *Set) Put(member string, score float64) (old float64, existed bool) {
-	hash := hashOf(member)
-	p, slot := s.find(hash, member)
+	h := hashOf(member)
+	p := s.find(h, member)
 	if !p.Valid() {
-		s.tables.insert(hash, score)
-		s.len++
-		// A copy, so that a short name does not pin the buffer it was cut from.
-		s.insert(score, strings.Clone(member))
+		s.add(h, key{score, member})
 		return 0, false
 	}
-	if old = p.Score(); old != score {
-		member = p.Member()
-		s.delete(p)
-		s.insert(score, member)
-		s.tables.of(hash).scores[slot] = score
+	old = p.Score()
+	if old != score {
+		s.move(p, h, key{score, member})
 	}
 	return old, true
 }
 
 // Remove deletes member and reports whether it was there.
 func (s *Set) Remove(member string) bool {
-	hash := hashOf(member)
-	p, slot := s.find(hash, member)
+	h := hashOf(member)
+	p := s.find(h, member)
 	if !p.Valid() {
 		return false
 	}
-	s.delete(p)
-	s.tables.of(hash).delete(slot)
 	s.len--
+	if s.len == 0 {
+		*s = Set{}
+		return true
+	}
+	s.tables.delete(h, p.block.id)
+	s.delete(p)
 	return true
 }
 
-// Clone returns an independent copy of s.
+// Clone returns an independent copy of s. It copies a few words for each block,
+// and the two share the entries until one writes to them.
+//
+// It may run beside reads, but not beside another Clone or Freeze.
 func (s *Set) Clone() *Set {
-	c := new(Set)
-	for p := s.First(); p.Valid(); p = p.Next() {
-		c.Put(p.Member(), p.Score())
-	}
-	return c
-}
-
-func (s *Set) insert(score float64, member string) {
-	b := s.dir.blockFor(score, member)
-	if b == nil {
-		b = s.dir.start()
-	}
-	b.insert(b.search(score, member), score, member)
-	if b.len() > maxBlock {
-		s.dir.add(b.split())
+	s.era++
+	return &Set{
+		blocks: slices.Clone(s.blocks),
+		unused: slices.Clone(s.unused),
+		last:   s.last,
+		len:    s.len,
+		era:    s.era,
+		dir:    s.dir.clone(),
+		ranks:  s.ranks.clone(),
+		tables: s.tables.clone(),
 	}
 }
 
-func (s *Set) delete(p Pos) {
-	b := p.block
-	b.delete(p.i)
-	switch {
-	case b.prev != nil && mergeable(b.prev, b):
-		s.merge(b.prev, b)
-	case b.next != nil && mergeable(b, b.next):
-		s.merge(b, b.next)
-	case b.len() == 0:
-		s.dir = directory{}
-	}
+// A Frozen is the entries that a set had at one moment. It needs no lock.
+type Frozen struct {
+	blocks []*block
+	len    int
 }
 
-func (s *Set) merge(left, right *block) {
-	s.dir.remove(right)
-	left.absorb(right)
+// Freeze is a cheaper [Set.Clone], for reading in order only.
+func (s *Set) Freeze() Frozen {
+	s.era++
+	return Frozen{slices.Clone(s.blocks), s.len}
+}
+
+// Len returns the number of members.
+func (f Frozen) Len() int { return f.len }
+
+// All yields the members and their scores, in order.
+func (f Frozen) All() iter.Seq2[string, float64] {
+	return func(yield func(string, float64) bool) {
+		if f.len == 0 {
+			return
+		}
+		for b := f.blocks[firstBlock]; b != nil; b = f.blocks[b.next] {
+			for i, score := range b.scores {
+				if !yield(b.member(i), score) {
+					return
+				}
+			}
+		}
+	}
 }

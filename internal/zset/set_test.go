@@ -2,10 +2,12 @@ package zset
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -36,6 +38,21 @@ func checkAgainst(t *testing.T, s *Set, model map[string]float64) {
 	if p.Valid() || s.Last() != prev || s.At(len(want)).Valid() || s.Find("absent").Valid() {
 		t.Fatal("found an entry past the last")
 	}
+	if s.First().Skip(math.MaxInt).Valid() || s.Last().Skip(math.MinInt).Valid() || s.First().Skip(len(want)-1) != s.Last() {
+		t.Fatal("a long skip went wrong")
+	}
+}
+
+// nameOf gives members of all lengths, either side of the longest that is packed.
+func nameOf(i int) string {
+	if i == 0 {
+		return ""
+	}
+	name := strconv.Itoa(i)
+	if i%50 == 0 {
+		name += strings.Repeat("x", longName-8+i/50%10)
+	}
+	return name
 }
 
 func TestSetMatchesMap(t *testing.T) {
@@ -50,27 +67,109 @@ func TestSetMatchesMap(t *testing.T) {
 			model := map[string]float64{}
 			for _, writes := range []float64{0.9, 0.5, 0.1, 0, 0.7, 0} {
 				for i := range 20_000 {
-					member := strconv.Itoa(r.IntN(1500))
-					wantOld, had := model[member]
-					if r.Float64() < writes {
-						model[member] = score(r)
-						if old, existed := s.Put(member, model[member]); existed != had || old != wantOld {
-							t.Fatalf("Put(%q) = %v, %v; want %v, %v", member, old, existed, wantOld, had)
-						}
-					} else if delete(model, member); s.Remove(member) != had {
-						t.Fatalf("Remove(%q) = %v", member, !had)
-					}
+					change(t, &s, model, nameOf(r.IntN(1500)), score(r), r.Float64() < writes)
 					if i%2000 == 0 {
 						checkAgainst(t, &s, model)
 					}
 				}
-				checkAgainst(t, s.Clone(), model)
 			}
 		})
 	}
 }
 
-// With 31 bits of hash, this many members include several pairs that collide.
+// change puts or removes a member, in both a set and its model.
+func change(t *testing.T, s *Set, model map[string]float64, member string, score float64, put bool) {
+	t.Helper()
+	wantOld, had := model[member]
+	if !put {
+		delete(model, member)
+		if s.Remove(member) != had {
+			t.Fatalf("Remove(%q) = %v", member, !had)
+		}
+		return
+	}
+	model[member] = score
+	old, existed := s.Put(member, score)
+	if existed != had || old != wantOld {
+		t.Fatalf("Put(%q) = %v, %v; want %v, %v", member, old, existed, wantOld, had)
+	}
+}
+
+// Clones of clones are written in turn. What was frozen or handed out must not change.
+func TestCopiesAreIndependent(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	sets, models := []*Set{{}}, []map[string]float64{{}}
+	for range 30 {
+		i := r.IntN(len(sets))
+		s, model := sets[i], models[i]
+		frozen, then := s.Freeze(), maps.Clone(model)
+		handedOut := maps.Collect(frozen.All())
+		if r.IntN(2) == 0 {
+			sets, models = append(sets, s.Clone()), append(models, maps.Clone(model))
+		}
+		writes := r.Float64()
+		for range 3000 {
+			change(t, s, model, nameOf(r.IntN(1500)), float64(r.IntN(1000)), r.Float64() < writes)
+		}
+		if frozen.Len() != len(then) || !maps.Equal(maps.Collect(frozen.All()), then) || !maps.Equal(handedOut, then) {
+			t.Fatal("a write changed what was frozen before it")
+		}
+	}
+	for i, s := range sets {
+		checkAgainst(t, s, models[i])
+	}
+}
+
+func TestBuildMatchesPuts(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	odd := []float64{math.Inf(-1), -1, math.Copysign(0, -1), 0, 1e-300, math.Inf(1)}
+	for round, n := range []int{0, 1, 96, 97, 2000, 2000, 2000, 2000} {
+		entries, model := make([]Entry, n), map[string]float64{}
+		for i := range entries {
+			e := Entry{nameOf(i), r.NormFloat64()}
+			if round%2 == 1 {
+				e.Member = nameOf(r.IntN(n))
+			}
+			if round%4 >= 2 {
+				e.Score = odd[r.IntN(len(odd))]
+			}
+			entries[i], model[e.Member] = e, e.Score
+		}
+		order := sortedOrder(entries)
+		keyAt := func(i int) key { return key{entries[order[i].index].Score, entries[order[i].index].Member} }
+		for i := 1; i < n; i++ {
+			if keyAt(i).less(keyAt(i - 1)) {
+				t.Fatalf("%v is sorted after %v", keyAt(i), keyAt(i-1))
+			}
+		}
+		s := Build(entries)
+		checkAgainst(t, s, model)
+		for range n {
+			change(t, s, model, nameOf(r.IntN(2*n)), r.NormFloat64(), r.IntN(2) == 0)
+		}
+		checkAgainst(t, s, model)
+	}
+}
+
+func TestRanksStayShallow(t *testing.T) {
+	var s Set
+	for i := range 100_000 {
+		s.Put(strconv.Itoa(i), float64(i))
+	}
+	deepest := 0
+	for id := range s.ranks.nodes {
+		depth := 0
+		for at := blockID(id); at != noBlock; at = s.ranks.nodes[at].parent {
+			depth++
+		}
+		deepest = max(deepest, depth)
+	}
+	if deepest > 50 { // about 25 is usual
+		t.Errorf("a rank among %d blocks takes %d steps", len(s.blocks), deepest)
+	}
+}
+
+// With 32 bits of hash, this many members include several pairs that collide.
 func TestCollidingHashes(t *testing.T) {
 	const n = 200_000
 	var s Set
@@ -96,19 +195,24 @@ func TestManyTables(t *testing.T) {
 		put(i, float64(i))
 		put(i/2, float64(-i)) // moves, on both sides of the split
 	}
+	full := s.Clone()
 	for i := range n {
-		if member := strconv.Itoa(i); i%64 != 0 {
+		if i%64 != 0 {
+			member := strconv.Itoa(i)
 			s.Remove(member)
 			delete(model, member)
 		}
 	}
 	checkAgainst(t, &s, model)
-
-	slots := len(s.tables.only.hashes)
-	for _, table := range s.tables.many {
-		slots += len(table.hashes)
+	if _, ok := full.Score("1"); !ok || full.Len() != n {
+		t.Error("a clone lost a member")
 	}
-	if slots > 5*s.Len()+numShards*5*minSlots {
+
+	slots := len(s.tables.only.slots)
+	for _, table := range s.tables.many {
+		slots += len(table.slots)
+	}
+	if slots > 5*s.Len()+numShards*5*spareSlots {
 		t.Errorf("%d members take %d slots", s.Len(), slots)
 	}
 }
@@ -118,11 +222,11 @@ func TestSpaceFollowsMembers(t *testing.T) {
 	check := func(when string) {
 		t.Helper()
 		blocks, room := 0, 0
-		for b := s.First().block; b != nil; b = b.next {
+		for b := s.First().block; b != nil; b = s.blocks[b.next] {
 			blocks, room = blocks+1, room+cap(b.scores)
 		}
-		if n := s.Len(); blocks > n/32+1 || room > 2*n || len(s.tables.only.hashes) > 5*n || s.dir.tree.Len() != blocks {
-			t.Errorf("%s: %d members take %d blocks, room for %d and %d slots", when, n, blocks, room, len(s.tables.only.hashes))
+		if n := s.Len(); blocks > n/32+1 || room > 2*n || len(s.tables.only.slots) > 5*n || s.dir.tree.Len() != blocks {
+			t.Errorf("%s: %d members take %d blocks, room for %d and %d slots", when, n, blocks, room, len(s.tables.only.slots))
 		}
 	}
 	r := rand.New(rand.NewPCG(3, 4))

@@ -5,93 +5,124 @@ import (
 	"iter"
 )
 
-// A table maps the hash of each member to its score, by linear probing. It
-// holds no names: the caller confirms a candidate by looking in the blocks.
-// That makes a slot 12 bytes, half of a built-in map's.
-type table struct {
-	hashes []uint32 // zero marks a free slot
-	scores []float64
-	used   int
-}
+// A hash is that of a member. A table keeps the low half, and a block one byte of
+// the rest.
+type hash uint64
 
 var seed = maphash.MakeSeed()
 
-func hashOf(member string) uint32 { return uint32(maphash.String(seed, member)) | 1 }
+func hashOf(member string) hash { return hash(maphash.String(seed, member)) }
 
-// home returns the slot at which probing for hash starts. Scaling, unlike
-// masking, works for any size, so the table can grow by less than double.
-func (t *table) home(hash uint32) int { return int(uint64(hash) * uint64(len(t.hashes)) >> 32) }
+func (h hash) short() uint32 { return uint32(h) }
+func (h hash) tag() byte     { return byte(h >> 32) }
 
-func (t *table) after(slot int) int {
-	if slot+1 == len(t.hashes) {
-		return 0
-	}
-	return slot + 1
+// A table maps the hash of each member to its block, by linear probing. It holds
+// no names: the caller confirms a candidate by looking in the block. So an entry
+// that moves within its block needs no write here.
+type table struct {
+	slots  []slot
+	used   int
+	shared bool // a clone has the same slots, so copy them before writing
 }
 
-// candidates yields the slot and score of each entry that has the hash.
-func (t *table) candidates(hash uint32) iter.Seq2[int, float64] {
-	return func(yield func(int, float64) bool) {
+// A slot is free if its block is noBlock. Two members of one block may have equal
+// slots, and then either serves for both.
+type slot struct {
+	hash  uint32
+	block blockID
+}
+
+// A table is rebuilt when it is fuller than fullPercent or emptier than
+// sparsePercent, and is then rebuiltPercent full.
+const (
+	fullPercent    = 80
+	rebuiltPercent = 55
+	sparsePercent  = 25
+	spareSlots     = 8 // so that a tiny table is seldom rebuilt
+)
+
+// home returns the slot at which probing for a hash starts. Scaling, unlike
+// masking, works for any size, so the table can grow by less than double.
+func (t *table) home(short uint32) int { return int(uint64(short) * uint64(len(t.slots)) >> 32) }
+
+func (t *table) after(i int) int {
+	if i+1 == len(t.slots) {
+		return 0
+	}
+	return i + 1
+}
+
+// steps returns how many probes lead from one slot to another.
+func (t *table) steps(from, to int) int {
+	if to < from {
+		return to - from + len(t.slots)
+	}
+	return to - from
+}
+
+// candidates yields the blocks that may hold a member with the hash.
+func (t *table) candidates(h hash) iter.Seq[blockID] {
+	return func(yield func(blockID) bool) {
 		if t.used == 0 {
 			return
 		}
-		for i := t.home(hash); t.hashes[i] != 0; i = t.after(i) {
-			if t.hashes[i] == hash && !yield(i, t.scores[i]) {
+		for i := t.home(h.short()); t.slots[i].block != noBlock; i = t.after(i) {
+			if t.slots[i].hash == h.short() && !yield(t.slots[i].block) {
 				return
 			}
 		}
 	}
 }
 
-func (t *table) insert(hash uint32, score float64) {
-	if t.used >= len(t.hashes)/5*4 {
-		t.resize()
+// indexOf returns where s is, which must be in t.
+func (t *table) indexOf(s slot) int {
+	i := t.home(s.hash)
+	for t.slots[i] != s {
+		i = t.after(i)
 	}
-	t.place(hash, score)
+	return i
+}
+
+func (t *table) insert(s slot) {
+	if 100*(t.used+1) > fullPercent*len(t.slots) {
+		t.rebuild(t.used)
+	}
+	t.place(s)
 	t.used++
 }
 
-func (t *table) place(hash uint32, score float64) {
-	i := t.home(hash)
-	for t.hashes[i] != 0 {
+func (t *table) place(s slot) {
+	i := t.home(s.hash)
+	for t.slots[i].block != noBlock {
 		i = t.after(i)
 	}
-	t.hashes[i], t.scores[i] = hash, score
+	t.slots[i] = s
 }
 
 // delete frees a slot. Later entries move back to close the gap, so there are
 // no tombstones to build up.
-func (t *table) delete(gap int) {
-	for i := t.after(gap); t.hashes[i] != 0; i = t.after(i) {
-		if t.steps(t.home(t.hashes[i]), i) >= t.steps(gap, i) {
-			t.hashes[gap], t.scores[gap] = t.hashes[i], t.scores[i]
+func (t *table) delete(s slot) {
+	gap := t.indexOf(s)
+	for i := t.after(gap); t.slots[i].block != noBlock; i = t.after(i) {
+		if t.steps(t.home(t.slots[i].hash), i) >= t.steps(gap, i) {
+			t.slots[gap] = t.slots[i]
 			gap = i
 		}
 	}
-	t.hashes[gap] = 0
-	if t.used--; t.used < len(t.hashes)/4-minSlots {
-		t.resize()
+	t.slots[gap] = slot{}
+	t.used--
+	if 100*(t.used+spareSlots) < sparsePercent*len(t.slots) {
+		t.rebuild(t.used)
 	}
 }
 
-// steps returns how many probes lead from one slot to another.
-func (t *table) steps(from, to int) int {
-	if to < from {
-		return to - from + len(t.hashes)
-	}
-	return to - from
-}
-
-const minSlots = 5
-
-// resize rebuilds the table a little over half full.
-func (t *table) resize() {
-	old := *t
-	n := t.used + t.used/5*4 + 2*minSlots
-	t.hashes, t.scores = make([]uint32, n), make([]float64, n)
-	for i, hash := range old.hashes {
-		if hash != 0 {
-			t.place(hash, old.scores[i])
+// rebuild moves the entries to new slots that suit n members.
+func (t *table) rebuild(n int) {
+	old := t.slots
+	t.slots = make([]slot, 100*n/rebuiltPercent+spareSlots)
+	for _, s := range old {
+		if s.block != noBlock {
+			t.place(s)
 		}
 	}
 }
