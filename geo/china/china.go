@@ -6,7 +6,7 @@
 // into an index, and back on the way out to a map.
 //
 // The conversions take any input, and give NaN for NaN. A round trip closes to
-// within a centimetre, except within a kilometre of the edge of the box that
+// within a centimetre, except within a kilometre of the outline that
 // [GCJ02] describes, where the shift itself is not one to one.
 package china
 
@@ -16,10 +16,13 @@ import (
 	"github.com/footfall/footfall/geo"
 )
 
-// A GCJ02 is a place in GCJ-02 degrees. It differs from WGS-84 only inside
-// China's bounding box: longitudes 72.004 to 137.8347, latitudes 0.8293 to
-// 55.8271. That box takes in neighbours, such as Korea, whose maps are not
-// shifted.
+// A GCJ02 is a place in GCJ-02 degrees. It differs from WGS-84 only inside a
+// coarse outline, made from Natural Earth's public-domain data. The outline says
+// where the shift applies, and is no border: it reaches 5 to 15 km past the land
+// on purpose, and at sea 1.5°, or halfway to another coast.
+//
+// Hong Kong, Macau and Taiwan are inside it, and so are shifted. Not every map
+// shifts them; for one that does not, use the point as it is.
 type GCJ02 struct {
 	Lon float64 `json:"lon"`
 	Lat float64 `json:"lat"`
@@ -33,7 +36,7 @@ type BD09 struct {
 
 // GCJ02From converts p from WGS-84.
 func GCJ02From(p geo.Point) GCJ02 {
-	if !inBox(p) {
+	if !isShifted(p) {
 		return GCJ02(p)
 	}
 	return GCJ02(shiftGCJ(p))
@@ -44,7 +47,7 @@ func BD09From(p geo.Point) BD09 { return GCJ02From(p).BD09() }
 
 // WGS84 converts g to WGS-84.
 func (g GCJ02) WGS84() geo.Point {
-	if !inBox(geo.Point(g)) {
+	if !isShifted(geo.Point(g)) {
 		return geo.Point(g)
 	}
 	return unshift(shiftGCJ, geo.Point(g))
@@ -58,10 +61,6 @@ func (b BD09) GCJ02() GCJ02 { return GCJ02(unshift(shiftBD, geo.Point(b))) }
 
 // WGS84 converts b to WGS-84.
 func (b BD09) WGS84() geo.Point { return b.GCJ02().WGS84() }
-
-func inBox(p geo.Point) bool {
-	return 72.004 <= p.Lon && p.Lon <= 137.8347 && 0.8293 <= p.Lat && p.Lat <= 55.8271
-}
 
 // unshift finds the point that shift takes to target. A shift barely changes
 // from place to place, so each correction leaves a thirtieth of the error at

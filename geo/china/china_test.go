@@ -2,6 +2,7 @@ package china_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -43,18 +44,49 @@ func TestRecordedValues(t *testing.T) {
 
 func TestRoundTrips(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
+	shifts := func(lon, lat float64) bool {
+		return china.GCJ02From(geo.Point{Lon: lon, Lat: lat}) != china.GCJ02{Lon: lon, Lat: lat}
+	}
 	for range 20_000 {
-		p := geo.Point{Lon: 72.02 + 65.8*r.Float64(), Lat: 0.84 + 54.97*r.Float64()}
-		if near := max(apart(china.GCJ02From(p).WGS84(), p), apart(china.BD09From(p).WGS84(), p)) < 0.01; !near {
+		p := geo.Point{Lon: 72 + 66*r.Float64(), Lat: 15 + 41*r.Float64()}
+		const margin = 0.012 // degrees: about a kilometre
+		nearOutline := false
+		for _, corner := range [][2]float64{{-1, -1}, {-1, 1}, {1, -1}, {1, 1}} {
+			if shifts(p.Lon+margin*corner[0], p.Lat+margin*corner[1]) != shifts(p.Lon, p.Lat) {
+				nearOutline = true
+			}
+		}
+		closes := max(apart(china.GCJ02From(p).WGS84(), p), apart(china.BD09From(p).WGS84(), p)) < 0.01
+		if !closes && !nearOutline {
 			t.Fatalf("%v comes back as %v and %v", p, china.GCJ02From(p).WGS84(), china.BD09From(p).WGS84())
 		}
 	}
 }
 
-func TestOutsideTheBox(t *testing.T) {
-	for _, p := range []geo.Point{{Lon: 72.0039, Lat: 30}, {Lon: 137.8348, Lat: 30}, {Lon: 100, Lat: 0.8292}, {Lon: 100, Lat: 55.8272}} {
-		if china.GCJ02From(p) != china.GCJ02(p) || china.GCJ02(p).WGS84() != p {
-			t.Errorf("%v was moved", p)
+func TestNeighboursAreNotShifted(t *testing.T) {
+	for name, p := range map[string][2]float64{
+		"Kyoto": {135.768, 35.012}, "Seoul": {126.978, 37.567}, "Delhi": {77.209, 28.614}, "Pyongyang": {125.76, 39.04},
+		"Hanoi": {105.85, 21.03}, "Ulaanbaatar": {106.91, 47.92}, "Vladivostok": {131.89, 43.12}, "Kathmandu": {85.32, 27.71},
+		"Almaty": {76.89, 43.24}, "Singapore": {103.82, 1.35}, "Manila": {120.98, 14.6}, "Jeju": {126.53, 33.5},
+		"Yonaguni": {123, 24.46}, "the North Pole": {100, 90}, "infinity": {math.Inf(1), 30},
+	} {
+		at := geo.Point{Lon: p[0], Lat: p[1]}
+		if china.GCJ02From(at) != china.GCJ02(at) || china.GCJ02(at).WGS84() != at {
+			t.Errorf("%s was moved", name)
+		}
+	}
+}
+
+func TestEdgesAndIslandsAreShifted(t *testing.T) {
+	for name, p := range map[string][2]float64{
+		"Dandong": {124.39, 40.12}, "Heihe": {127.5, 50.24}, "Fuyuan": {134.29, 48.36}, "Khorgos": {80.41, 44.21},
+		"Ruili": {97.85, 24.01}, "Dongxing": {107.97, 21.54}, "Erenhot": {111.98, 43.65}, "Shengsi": {122.45, 30.72},
+		"Weizhou": {109.11, 21.04}, "the middle of the Bohai Sea": {120, 38.7},
+		"Hong Kong": {114.16, 22.28}, "Macau": {113.54, 22.19}, "Taipei": {121.56, 25.03},
+	} {
+		at := geo.Point{Lon: p[0], Lat: p[1]}
+		if moved := apart(china.GCJ02From(at), china.GCJ02(at)); moved < 10 || moved > 800 {
+			t.Errorf("%s was moved by %v", name, moved)
 		}
 	}
 }
