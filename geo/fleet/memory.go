@@ -1,0 +1,183 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/internal/zset"
+)
+
+// A MemoryStore is a [Store] in memory. The zero MemoryStore is empty and ready
+// to use.
+type MemoryStore struct {
+	mu sync.RWMutex
+	contents
+	walks []*walk // that are under way
+}
+
+// contents is each member three times over: by name, by place and by deadline.
+type contents struct {
+	members   map[string]*State // a State is replaced, never changed
+	places    *geo.Index
+	deadlines zset.Set // in Unix milliseconds, of the members that have one
+}
+
+// put saves a valid state, which it takes over.
+func (c *contents) put(s *State) {
+	if c.members == nil {
+		c.members = map[string]*State{}
+		c.places = new(geo.Index)
+	}
+	c.members[s.Member] = s
+	_, _ = c.places.Add(s.Member, s.Point) // the point is valid
+	if s.Deadline.IsZero() {
+		c.deadlines.Remove(s.Member)
+	} else {
+		c.deadlines.Put(s.Member, float64(s.Deadline.UnixMilli()))
+	}
+}
+
+func (s *MemoryStore) check(ctx context.Context) error {
+	if s == nil {
+		return errNilStore
+	}
+	return ctx.Err()
+}
+
+// Swap implements [Store].
+func (s *MemoryStore) Swap(ctx context.Context, state State) (old State, existed bool, err error) {
+	if err := cmp.Or(s.check(ctx), state.Validate()); err != nil {
+		return State{}, false, err
+	}
+	state = state.asStored()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if before := s.members[state.Member]; before != nil {
+		old, existed = *before, true
+		state.Member = before.Member
+	} else {
+		// A copy, so that a short name does not pin the buffer it was cut from.
+		state.Member = strings.Clone(state.Member)
+	}
+	s.keepForWalks(state.Member)
+	s.put(&state)
+	return old, existed, nil
+}
+
+// Remove implements [Store].
+func (s *MemoryStore) Remove(ctx context.Context, member string) (old State, existed bool, err error) {
+	if err := s.check(ctx); err != nil {
+		return State{}, false, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	state := s.members[member]
+	if state == nil {
+		return State{}, false, nil
+	}
+	s.remove(member)
+	return *state, true, nil
+}
+
+func (s *MemoryStore) remove(member string) {
+	s.keepForWalks(member)
+	delete(s.members, member)
+	s.places.Remove(member)
+	s.deadlines.Remove(member)
+}
+
+// Sweep implements [Store].
+func (s *MemoryStore) Sweep(ctx context.Context, r SweepRequest) ([]State, error) {
+	if err := s.check(ctx); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var states []State
+	for len(states) < r.Limit {
+		next := s.nextToGo()
+		if next == nil || !next.IsSilent(r.Now) {
+			break
+		}
+		states = append(states, *next)
+		s.remove(next.Member)
+	}
+	return states, nil
+}
+
+// nextToGo returns the member with the earliest deadline, or nil if none has one.
+func (c *contents) nextToGo() *State {
+	first := c.deadlines.First()
+	if !first.Valid() {
+		return nil
+	}
+	return c.members[first.Member()]
+}
+
+// HasSilent reports whether a sweep at now would remove anyone.
+func (s *MemoryStore) HasSilent(now time.Time) bool {
+	if s == nil {
+		return false
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	next := s.nextToGo()
+	return next != nil && next.IsSilent(now)
+}
+
+// Search implements [Store].
+func (s *MemoryStore) Search(ctx context.Context, r SearchRequest) ([]geo.Hit, error) {
+	if err := s.check(ctx); err != nil {
+		return nil, err
+	}
+	s.mu.RLock()
+	places := s.places
+	s.mu.RUnlock()
+
+	q := r.Query
+	if s.HasSilent(r.Now) {
+		q.Filter = func(member string) bool {
+			return s.isLive(member, r.Now) && (r.Query.Filter == nil || r.Query.Filter(member))
+		}
+	}
+	return places.Search(q)
+}
+
+func (s *MemoryStore) isLive(member string, now time.Time) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	state := s.members[member]
+	return state != nil && !state.IsSilent(now)
+}
+
+// Len returns the number of members, silent or not.
+func (s *MemoryStore) Len() int {
+	if s == nil {
+		return 0
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.members)
+}
+
+// All implements [Store]. It yields the members as they were when the loop
+// began, in order of name. The loop body may use the store.
+func (s *MemoryStore) All(ctx context.Context) iter.Seq2[State, error] {
+	return func(yield func(State, error) bool) {
+		if err := s.check(ctx); err != nil {
+			yield(State{}, err)
+			return
+		}
+		for _, state := range s.finish(s.beginWalk()) {
+			if !yield(*state, nil) {
+				return
+			}
+		}
+	}
+}

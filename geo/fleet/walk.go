@@ -1,0 +1,71 @@
+package fleet
+
+import (
+	"slices"
+	"strings"
+)
+
+// A walk lists the members as they were at one moment, while writers go on. Each
+// writer leaves it the state that it is about to replace.
+type walk struct {
+	members map[string]*State // the store's own
+	size    int               // of members, at the start
+	before  map[string]*State // of the members that have changed; nil if one was absent
+}
+
+// walkBatch is how many members a walk reads before it lets a writer in.
+const walkBatch = 512
+
+// beginWalk fixes the moment of a walk, which must then be finished.
+func (s *MemoryStore) beginWalk() *walk {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w := &walk{members: s.members, size: len(s.members), before: map[string]*State{}}
+	s.walks = append(s.walks, w)
+	return w
+}
+
+// keepForWalks is called before a member changes.
+func (s *MemoryStore) keepForWalks(member string) {
+	for _, w := range s.walks {
+		if _, kept := w.before[member]; !kept {
+			w.before[member] = s.members[member]
+		}
+	}
+}
+
+// finish returns the members at w's moment, in order of name.
+func (s *MemoryStore) finish(w *walk) []*State {
+	states := s.unchanged(w)
+
+	s.mu.Lock()
+	s.walks = slices.DeleteFunc(s.walks, func(other *walk) bool { return other == w })
+	s.mu.Unlock()
+
+	for _, state := range w.before {
+		if state != nil {
+			states = append(states, state)
+		}
+	}
+	slices.SortFunc(states, func(a, b *State) int { return strings.Compare(a.Member, b.Member) })
+	return slices.Compact(states) // a member that changed after it was read came twice
+}
+
+// unchanged returns the members that w reaches before any writer does.
+func (s *MemoryStore) unchanged(w *walk) []*State {
+	states := make([]*State, 0, w.size)
+	read := 0
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for member, state := range w.members {
+		if _, changed := w.before[member]; !changed {
+			states = append(states, state)
+		}
+		read++
+		if read%walkBatch == 0 {
+			s.mu.RUnlock()
+			s.mu.RLock()
+		}
+	}
+	return states
+}
