@@ -104,11 +104,12 @@ func newService(out io.Writer, districts []district) (*service, error) {
 	return s, err
 }
 
-// note counts events, and prints those of the couriers who have an order.
+// note counts events. It prints those of the couriers who have an order, and of
+// one in a hundred of the others.
 func (s *service) note(events []fleet.Event, err error) error {
 	for _, e := range events {
 		s.events[e.Kind]++
-		if s.busy[e.Member] {
+		if s.busy[e.Member] || strings.HasSuffix(e.Member, "00") {
 			fmt.Fprintln(s.out, strings.TrimSpace(fmt.Sprint(clock(e.At), " ", e.Member, ": ", e.Kind, " ", e.Zone)))
 		}
 	}

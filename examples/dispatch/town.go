@@ -63,12 +63,12 @@ type town struct {
 
 func newTown(couriers int) *town {
 	t := &town{random: rand.New(rand.NewPCG(7, 7))}
-	lakeside := offset(centre, 4300, math.Pi)
+	ringRoad := offset(centre, 4300, math.Pi)
 	harbour := offset(centre, 4300, -0.6)
 	island := offset(centre, 6600, -0.05)
 	t.districts = []district{
 		{name: "old town", middle: centre, rings: [][]geo.Point{t.blob(centre, 2200)}},
-		{name: "lakeside", middle: lakeside, rings: [][]geo.Point{t.blob(lakeside, 2600), t.blob(lakeside, 1000)}},
+		{name: "ring road", middle: ringRoad, rings: [][]geo.Point{t.blob(ringRoad, 2600), t.blob(ringRoad, 1000)}},
 		{name: "harbour", middle: harbour, rings: [][]geo.Point{t.blob(harbour, 1800), t.blob(island, 700)}},
 		{name: "station", middle: offset(centre, 3200, 1), radius: 1500 * geo.Meter},
 	}
