@@ -209,7 +209,6 @@ func TestFullJournalCanBeTrimmed(t *testing.T) {
 	}
 	wantErr(t, err, faultfs.ErrFull)
 	ok(s.Trim(MaxLen(10), KeepRef))
-	must(t, s.Compact(t.Context()))
 	ok(s.Add("k", kilobyte))
 	wantEqual(t, openFake(t, disk.PowerCut(nil), Config{}).Len(), 11)
 }

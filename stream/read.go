@@ -16,22 +16,41 @@ func (s *Stream) LastID() ID { return ID(view(s, (*streamcore.Stream).LastID)) }
 // Range returns up to count entries from start to end, both included. It is
 // XRANGE.
 func (s *Stream) Range(start, end ID, count int) []Entry {
-	return s.entries(func(c *streamcore.Stream) []streamcore.Entry { return c.Range(start.core(), end.core(), count) })
+	return s.entries(count, func(c *streamcore.Stream, count int) []streamcore.Entry {
+		return c.Range(start.core(), end.core(), count)
+	})
 }
 
 // RevRange returns up to count entries from end down to start, both included.
 // It is XREVRANGE.
 func (s *Stream) RevRange(end, start ID, count int) []Entry {
-	return s.entries(func(c *streamcore.Stream) []streamcore.Entry { return c.RevRange(end.core(), start.core(), count) })
+	return s.entries(count, func(c *streamcore.Stream, count int) []streamcore.Entry {
+		return c.RevRange(end.core(), start.core(), count)
+	})
 }
 
 // Read returns up to count entries whose IDs are above after. It is XREAD.
 func (s *Stream) Read(after ID, count int) []Entry {
-	return s.entries(func(c *streamcore.Stream) []streamcore.Entry { return c.Read(after.core(), count) })
+	return s.entries(count, func(c *streamcore.Stream, count int) []streamcore.Entry {
+		return c.Read(after.core(), count)
+	})
 }
 
-func (s *Stream) entries(read func(*streamcore.Stream) []streamcore.Entry) []Entry {
-	return convert(view(s, read), entryOf)
+// longRead is the most entries that a plain read takes under the lock.
+const longRead = 1024
+
+// entries calls read for up to count entries. A read that turns out to be long
+// starts again on a clone, so that writers need not wait for it.
+func (s *Stream) entries(count int, read func(c *streamcore.Stream, count int) []streamcore.Entry) []Entry {
+	first := count
+	if count <= 0 || count > longRead {
+		first = longRead
+	}
+	found := view(s, func(c *streamcore.Stream) []streamcore.Entry { return read(c, first) })
+	if len(found) == longRead && count != longRead {
+		found = read(s.freeze((*streamcore.Stream).CloneEntries), count)
+	}
+	return convert(found, entryOf)
 }
 
 // ReadWait is [Stream.Read], but waits until there is an entry to return, ctx

@@ -175,6 +175,20 @@ func TestAllIsOneMoment(t *testing.T) {
 	wantEqual(t, got, want)
 }
 
+func TestReadsOfEveryLength(t *testing.T) {
+	const n = 2 * longRead
+	s := fill(new(Stream), n)
+	for _, count := range []int{-1, 0, longRead - 1, longRead, longRead + 1, n + 1} {
+		want := min(count, n)
+		if count <= 0 {
+			want = n
+		}
+		forward, backward := s.Read(ID{}, count), s.RevRange(MaxID(), ID{}, count)
+		wantEqual(t, []int{len(forward), len(backward)}, []int{want, want})
+		wantEqual(t, []ID{forward[want-1].ID, backward[want-1].ID}, []ID{{uint64(want), 0}, {uint64(n - want + 1), 0}})
+	}
+}
+
 // Run it with -race: clones share memory with a stream that keeps changing.
 func TestClonesBesideWriters(t *testing.T) {
 	s := fill(New(stoppedClock), 300)
