@@ -18,21 +18,25 @@ import (
 //
 // A count of up to 32 days in one slot is BITOP and BITCOUNT, on a temporary key
 // that lasts only for its transaction. Other reads fetch the days.
-func (db *DB) Attendance() streak.AttendanceStore { return attendanceStore{db} }
+func (db *DB) Attendance() streak.AttendanceStore { return attendanceStore{db.withKeys()} }
 
 type attendanceStore struct{ db *DB }
 
 // batchDays bounds the days held in memory, and how long BITOP holds up a server.
 const batchDays = 32
 
-func (s attendanceStore) Mark(ctx context.Context, r streak.MarkRequest) (was bool, err error) {
-	if r.User < 0 || r.User > bitmap.MaxOffset {
-		err = fmt.Errorf("%w %d: must be 0 to %d", streak.ErrUser, r.User, int64(bitmap.MaxOffset))
+func checkUser(user int64) error {
+	if user < 0 || user > bitmap.MaxOffset {
+		return fmt.Errorf("%w %d: must be 0 to %d", streak.ErrUser, user, int64(bitmap.MaxOffset))
 	}
-	if err := cmp.Or(err, r.Date.Validate()); err != nil {
+	return nil
+}
+
+func (s attendanceStore) Mark(ctx context.Context, r streak.MarkRequest) (was bool, err error) {
+	if err := cmp.Or(checkUser(r.User), r.Date.Validate()); err != nil {
 		return false, err
 	}
-	was, err = s.db.setBit(ctx, s.db.keys.AttendanceKey(r.Scope, r.Date), r.User, true, ttlOf(r.Expires, r.Now))
+	was, err = s.db.setBit(ctx, s.db.keys.AttendanceKey(r.Scope, r.Date), r.User, ttlOf(r.Expires, r.Now))
 	return was, wrap(err)
 }
 
@@ -56,7 +60,8 @@ func (s attendanceStore) Counts(ctx context.Context, r streak.DaysRequest) ([]in
 	if len(keys) <= batchDays && s.db.together(keys) {
 		// A server that is full, read-only or moving the slot refuses BITOP,
 		// but still serves the days.
-		if counts, err := s.countThere(ctx, keys, r.Rule); !refused(err) {
+		counts, err := s.countThere(ctx, keys, r.Rule)
+		if !refused(err) {
 			return counts, wrap(err)
 		}
 	}
@@ -73,18 +78,18 @@ func (s attendanceStore) countThere(ctx context.Context, keys []string, rule str
 	} else {
 		scratch := s.db.scratchKey(keys[0])
 		err = s.db.transact(ctx, func(p redis.Pipeliner) {
-			count := func(op func(context.Context, string, ...string) *redis.IntCmd, keys ...string) {
-				op(ctx, scratch, keys...)
+			count := func(op string, keys ...string) {
+				bitOp(ctx, p, op, scratch, keys...)
 				cmds = append(cmds, p.BitCount(ctx, scratch, nil))
 			}
 			switch rule {
 			case streak.AnyDay:
-				count(p.BitOpOr, keys...)
+				count("or", keys...)
 			case streak.EveryDay:
-				count(p.BitOpAnd, keys...)
+				count("and", keys...)
 			case streak.FirstAndEachDay:
 				for _, key := range keys {
-					count(p.BitOpAnd, keys[0], key)
+					count("and", keys[0], key)
 				}
 			}
 			p.Del(ctx, scratch)
@@ -124,6 +129,7 @@ func (s attendanceStore) countHere(ctx context.Context, keys []string, rule stre
 	return counts, nil
 }
 
+// combine fetches the days, and returns the users who meet the rule.
 func (s attendanceStore) combine(ctx context.Context, keys []string, rule streak.Rule) (users *bitmap.Bitmap, err error) {
 	op := bitmap.Or
 	if rule == streak.EveryDay {

@@ -15,12 +15,7 @@ var (
 )
 
 // wrap names the package in err, unless err is nil.
-func wrap(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("redisstore: %w", err)
-}
+func wrap(err error) error { return buckets.Wrap("redisstore", err) }
 
 func wrongType(key string, cause error) error {
 	return fmt.Errorf("key %.200q has the %w: %w", key, ErrWrongType, cause)

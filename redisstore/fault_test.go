@@ -12,6 +12,7 @@ import (
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/hll/uv"
+	"github.com/footfall/footfall/internal/testkit/contract"
 )
 
 type dialer = func(ctx context.Context, network, addr string) (net.Conn, error)
@@ -70,11 +71,16 @@ func (c *faultyConn) Read(p []byte) (int, error) {
 
 // calls makes a call of each kind, and returns their errors.
 func calls(ctx context.Context, db *DB) map[string]error {
-	j, key, from := jobsOn(db, civil.Clock{}, 0), db.keys.Prefix+"k", day.AddDays(-3)
+	j, key, from := jobsOn(db, civil.Clock{}, 0), db.withKeys().keys.Prefix+"k", day.AddDays(-3)
 	sketches := new(uv.MemoryStore)
 	_ = sketches.Add(context.Background(), uv.AddRequest{Page: "k", Date: day, Visitors: []string{"1"}})
 	return map[string]error{
 		"CheckIn":    errOf(j.streaks.CheckIn(ctx, "k", day)),
+		"Undo":       errOf(j.streaks.Undo(ctx, "k", day)),
+		"Put":        errOf(db.Index(key).Put(ctx, "1", geo.Point{}, geo.Always)),
+		"All":        errOf(contract.Collect(db.Index(key).All(ctx))),
+		"PushBitmap": db.PushBitmap(ctx, key, nil),
+		"PushStream": db.PushStream(ctx, key+"s", nil),
 		"Current":    errOf(j.streaks.Current(ctx, "k", day)),
 		"Mark":       errOf(j.actives.Mark(ctx, "k", 1, day)),
 		"Any":        errOf(j.actives.Any(ctx, "k", from, day)),
@@ -94,6 +100,17 @@ func calls(ctx context.Context, db *DB) map[string]error {
 		"PullSketch": errOf(db.PullSketch(ctx, key)),
 		"PullStream": errOf(db.PullStream(ctx, key)),
 		"Import":     db.ImportVisitors(ctx, sketches, ImportOptions{}),
+	}
+}
+
+func TestZeroValues(t *testing.T) {
+	for _, db := range []*DB{nil, {}} {
+		for name, err := range calls(t.Context(), db) {
+			t.Run(name, func(t *testing.T) { wantErr(t, ErrConfig, err) })
+		}
+	}
+	for _, x := range []*Index{nil, {}} {
+		wantErr(t, ErrConfig, contract.IndexErrors(t.Context(), x)...)
 	}
 }
 

@@ -1,15 +1,12 @@
 package redisstore
 
 import (
-	"bytes"
 	"context"
 	"iter"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/footfall/footfall/bitmap"
-	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/streak"
 )
@@ -35,19 +32,9 @@ func (db *DB) ImportStreaks(ctx context.Context, src *streak.MemoryStore, o Impo
 	if src == nil {
 		return nil
 	}
+	db = db.withKeys()
 	return wrap(importAll(ctx, db, src.All(), src.Len(), o, func(m streak.StoredMonth) bucket {
-		key := db.keys.StreakKey(m.User, m.First)
-		value := bytes.TrimRight(m.Days[:], "\x00")
-		return bucket{key: key, expires: m.Expires, value: value, merge: func(p redis.Pipeliner, life ttl) {
-			life.keep(ctx, p, key, nil)
-			var sets []any
-			for offset := range 8 * len(value) {
-				if value[offset/8]<<(offset%8)&0x80 != 0 {
-					sets = append(sets, "set", "u1", offset, 1)
-				}
-			}
-			p.BitField(ctx, key, sets...)
-		}}
+		return db.monthBucket(ctx, streak.MonthBucket{StoredMonth: m})
 	}))
 }
 
@@ -57,48 +44,8 @@ func (db *DB) ImportAttendance(ctx context.Context, src *streak.MemoryAttendance
 	if src == nil {
 		return nil
 	}
-	return wrap(importAll(ctx, db, src.All(), src.Len(), o, func(d streak.StoredDay) bucket {
-		b := bucket{key: db.keys.AttendanceKey(d.Scope, d.Date), expires: d.Expires}
-		if d.Users.Len()/8 <= batchBytes/4 {
-			b.value = d.Users.Bytes()
-		}
-		b.mergeAlone = func(life ttl) error { return db.mergeBitmap(ctx, b.key, d.Users, life) }
-		return b
-	}))
-}
-
-// mergeBitmap sets the bits of b in key, which then lives for at least life.
-func (db *DB) mergeBitmap(ctx context.Context, key string, b *bitmap.Bitmap, life ttl) error {
-	// BITOP clears the key's expiry, so it has to be set again.
-	var left *redis.Cmd
-	err := db.send(ctx, func(p redis.Pipeliner) {
-		p.StrLen(ctx, key) // refuses the wrong type, before the expiry below can touch it
-		left = p.Do(ctx, "pttl", key)
-	})
-	if err != nil {
-		return err
-	}
-	const noExpiry = -1
-	switch ms, err := left.Int64(); {
-	case err != nil:
-		return err
-	case ms == noExpiry || life == forever:
-		life = forever
-	default:
-		life = max(life, ttl(ms))
-	}
-	var staged *redis.IntCmd
-	err = db.stage(ctx, key, bitmapSteps(ctx, b), func(p redis.Pipeliner, scratch string, _ bool) {
-		p.BitOpOr(ctx, key, key, scratch)
-		staged = p.Unlink(ctx, scratch)
-		if life != forever {
-			p.Do(ctx, "pexpire", key, int64(life))
-		}
-	})
-	if err == nil && b.Len() > 0 && staged.Val() == 0 {
-		return errScratchLost
-	}
-	return err
+	db = db.withKeys()
+	return wrap(importAll(ctx, db, src.All(), src.Len(), o, func(d streak.StoredDay) bucket { return db.dayBucket(ctx, d) }))
 }
 
 // ImportVisitors copies every day and total of src to [DB.Visitors], as
@@ -107,34 +54,11 @@ func (db *DB) ImportVisitors(ctx context.Context, src *uv.MemoryStore, o ImportO
 	if src == nil {
 		return nil
 	}
-	return wrap(importAll(ctx, db, src.All(), src.Len(), o, func(s uv.StoredSketch) bucket {
-		var key string
-		if s.Date == (civil.Date{}) {
-			key = db.keys.TotalKey(s.Page)
-		} else {
-			key = db.keys.VisitorsKey(s.Page, s.Date)
-		}
-		value, _ := s.Visitors.MarshalBinary() // it never fails
-		return bucket{key: key, expires: s.Expires, value: value, merge: func(p redis.Pipeliner, life ttl) {
-			scratch := db.scratchKey(key)
-			life.keep(ctx, p, key, emptySketch)
-			p.Set(ctx, scratch, value, scratchLife)
-			p.PFMerge(ctx, key, scratch)
-			p.Del(ctx, scratch)
-		}}
-	}))
+	db = db.withKeys()
+	return wrap(importAll(ctx, db, src.All(), src.Len(), o, func(s uv.StoredSketch) bucket { return db.sketchBucket(ctx, s) }))
 }
 
-// A bucket is one key of an import. It has either merge or mergeAlone, for when
-// the key exists already.
-type bucket struct {
-	key        string
-	expires    time.Time
-	value      []byte // nil if it is too large for one command
-	merge      func(redis.Pipeliner, ttl)
-	mergeAlone func(ttl) error
-}
-
+// importAll merges every bucket, in batches of bounded size.
 func importAll[T any](ctx context.Context, db *DB, all iter.Seq[T], total int, o ImportOptions, bucketOf func(T) bucket) error {
 	if o.Now == nil {
 		o.Now = time.Now
@@ -145,7 +69,8 @@ func importAll[T any](ctx context.Context, db *DB, all iter.Seq[T], total int, o
 		if err := db.importBatch(ctx, buckets, o.Now()); err != nil {
 			return err
 		}
-		done, buckets, size = done+len(buckets), nil, 0
+		done += len(buckets)
+		buckets, size = nil, 0
 		if o.Progress != nil {
 			o.Progress(done, max(done, total))
 		}
@@ -159,8 +84,9 @@ func importAll[T any](ctx context.Context, db *DB, all iter.Seq[T], total int, o
 			}
 		}
 		b := bucketOf(stored)
-		buckets, size = append(buckets, b), size+len(b.value)
-		full = len(buckets) == batchItems || size >= batchBytes || b.value == nil
+		buckets = append(buckets, b)
+		size += len(b.value)
+		full = len(buckets) == batchItems || size >= batchBytes || b.value == nil && !b.empty
 	}
 	total = done + len(buckets) // the store may have changed meanwhile
 	return flush()
@@ -171,7 +97,7 @@ func importAll[T any](ctx context.Context, db *DB, all iter.Seq[T], total int, o
 func (db *DB) importBatch(ctx context.Context, buckets []bucket, now time.Time) error {
 	var live []bucket
 	for _, b := range buckets {
-		if b.expires.IsZero() || b.expires.After(now) {
+		if !b.empty && (b.expires.IsZero() || b.expires.After(now)) {
 			live = append(live, b)
 		}
 	}
@@ -188,7 +114,8 @@ func (db *DB) importBatch(ctx context.Context, buckets []bucket, now time.Time) 
 	}
 	var merges []write
 	for i, b := range live {
-		switch life := ttlOf(b.expires, now); {
+		life := ttlOf(b.expires, now)
+		switch {
 		case created[i] != nil && created[i].Val():
 		case b.merge != nil:
 			merges = append(merges, write{b.key, func(p redis.Pipeliner) { b.merge(p, life) }})

@@ -1,7 +1,6 @@
 package redisstore
 
 import (
-	"cmp"
 	"crypto/rand"
 	"fmt"
 	"strconv"
@@ -10,35 +9,10 @@ import (
 	"github.com/footfall/footfall/civil"
 )
 
-var escaper = strings.NewReplacer("%", "%25", "{", "%7B", "}", "%7D")
-
-// tagOf escapes a name. The tag is never empty, as a cluster ignores "{}".
-func tagOf(name string) string { return cmp.Or(escaper.Replace(name), "%") }
-
-func (c Config) withDefaults() Config {
-	key := func(kind, name, bucket string) string {
-		return c.Prefix + kind + ":{" + tagOf(name) + "}:" + bucket
-	}
-	month := func(d civil.Date) string { return fmt.Sprintf("%04d%02d", d.Year, d.Month) }
-	day := func(d civil.Date) string { return fmt.Sprintf("%04d%02d%02d", d.Year, d.Month, d.Day) }
-	if c.StreakKey == nil {
-		c.StreakKey = func(user string, d civil.Date) string { return key("streak", user, month(d)) }
-	}
-	if c.AttendanceKey == nil {
-		c.AttendanceKey = func(scope string, d civil.Date) string { return key("attend", scope, day(d)) }
-	}
-	if c.VisitorsKey == nil {
-		c.VisitorsKey = func(page string, d civil.Date) string { return key("uv", page, day(d)) }
-	}
-	if c.TotalKey == nil {
-		c.TotalKey = func(page string) string { return key("uv", page, "total") }
-	}
-	return c
-}
-
 // maxKeys is the most keys that a range may span.
 const maxKeys = 100_000
 
+// checkSpan refuses a range that takes too many keys.
 func checkSpan(from, to civil.Date, keys int64) error {
 	if keys > maxKeys {
 		return fmt.Errorf("%w %v to %v: it spans %d keys, and the limit is %d", civil.ErrRange, from, to, keys, maxKeys)
@@ -75,25 +49,31 @@ func hashTag(key string) string {
 
 // slotOf is CLUSTER KEYSLOT: the low 14 bits of CRC-16/XMODEM.
 func slotOf(key string) uint16 {
+	const polynomial, topBit, slots = 0x1021, 1 << 15, 1 << 14
 	var crc uint16
 	for _, b := range []byte(hashTag(key)) {
 		crc ^= uint16(b) << 8
 		for range 8 {
-			crc = crc<<1 ^ crc>>15*0x1021
+			carry := crc&topBit != 0
+			crc <<= 1
+			if carry {
+				crc ^= polynomial
+			}
 		}
 	}
-	return crc % (1 << 14)
+	return crc % slots
 }
 
 // groupOf returns a number that two keys have in common if they may share a
 // command or a transaction.
 func (db *DB) groupOf(key string) uint16 {
-	if db.oneNode {
+	if db.oneNode && !db.hasSlots.Load() {
 		return 0
 	}
 	return slotOf(key)
 }
 
+// together reports whether keys are all in one group.
 func (db *DB) together(keys []string) bool {
 	for _, key := range keys {
 		if db.groupOf(key) != db.groupOf(keys[0]) {

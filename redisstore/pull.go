@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/redis/go-redis/v9"
 
@@ -10,29 +11,45 @@ import (
 	"github.com/footfall/footfall/hll"
 )
 
-// PullIndex copies a GEO key into memory. It is ZRANGE WITHSCORES.
+// PullIndex copies a GEO key into memory. It is ZSCAN, so a member that moves
+// meanwhile is copied too, at one of its positions.
 //
 // For every pull, a missing key gives an empty value, and another kind of value
 // gives [ErrWrongType]. A large value is read in batches, so what is written
 // meanwhile may or may not be copied. What does not change always is.
 func (db *DB) PullIndex(ctx context.Context, key string) (*geo.Index, error) {
 	x := new(geo.Index)
-	for s := (scan{min: "-inf", max: "+inf"}); !s.done; {
-		var page *redis.ZSliceCmd
-		if err := db.send(ctx, func(p redis.Pipeliner) { page = s.queue(ctx, p, key, batchItems) }); err != nil {
+	for cursor := uint64(0); ; {
+		var page *redis.ScanCmd
+		// A cursor means nothing to another node, and a transaction keeps to the master.
+		err := db.transact(ctx, func(p redis.Pipeliner) { page = p.ZScan(ctx, key, cursor, "", batchItems) })
+		if err != nil {
 			return nil, wrap(err)
 		}
-		for _, e := range s.advance(entriesOf(page), batchItems) {
-			p, err := e.point(key)
-			if err == nil {
-				_, err = x.Add(e.member, p)
-			}
-			if err != nil {
-				return nil, wrap(err)
-			}
+		pairs, next := page.Val()
+		if err := addPairs(x, key, pairs); err != nil {
+			return nil, wrap(err)
+		}
+		if next == 0 {
+			return x, nil
+		}
+		cursor = next
+	}
+}
+
+// addPairs adds a page of ZSCAN: members and their scores, alternating.
+func addPairs(x *geo.Index, key string, pairs []string) error {
+	for ; len(pairs) >= 2; pairs = pairs[2:] {
+		score, err := strconv.ParseFloat(pairs[1], 64)
+		if err != nil {
+			return err
+		}
+		e := entry{score, pairs[0]}
+		if err := e.addTo(x, key); err != nil {
+			return err
 		}
 	}
-	return x, nil
+	return nil
 }
 
 // PullBitmap copies a string into memory, as [DB.PullIndex] does. It is GET.

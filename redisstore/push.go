@@ -1,6 +1,7 @@
 package redisstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -22,7 +23,7 @@ import (
 // cannot then be reached to delete the temporary key, it expires in five
 // minutes. The new value has no expiry.
 func (db *DB) PushIndex(ctx context.Context, key string, x *geo.Index) error {
-	members, err := scored(x.All())
+	members, err := scored(x.Clone().All()) // a walk over x itself would miss members that move
 	if err != nil {
 		return wrap(err)
 	}
@@ -41,12 +42,15 @@ func (db *DB) PushBitmap(ctx context.Context, key string, b *bitmap.Bitmap) erro
 	return wrap(db.replace(ctx, key, bitmapSteps(ctx, b.Clone())))
 }
 
+// uploadBytes is the most of a bitmap that one command carries.
+const uploadBytes = batchBytes / 4
+
+// bitmapSteps uploads b, which must not change meanwhile.
 func bitmapSteps(ctx context.Context, b *bitmap.Bitmap) iter.Seq[step] {
-	const size = batchBytes / 4
 	return func(yield func(step) bool) {
 		// The end goes first, so that the server allocates the string once.
-		for end := b.Len() / 8; end > 0; end -= size {
-			start := max(end-size, 0)
+		for end := b.Len() / 8; end > 0; end -= uploadBytes {
+			start := max(end-uploadBytes, 0)
 			if end < b.Len()/8 && b.CountIn(bitmap.ByteRange(start, end-1)) == 0 {
 				continue
 			}
@@ -83,6 +87,13 @@ func (db *DB) replace(ctx context.Context, key string, steps iter.Seq[step]) err
 // scratchLife is how long a temporary key outlives its latest batch.
 const scratchLife = 5 * time.Minute
 
+const cleanUpTime = 5 * time.Second
+
+// cleanUpContext is for a last command that should be sent even if ctx has ended.
+func cleanUpContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), cleanUpTime)
+}
+
 var errScratchLost = errors.New("the server dropped the temporary key before it was complete")
 
 // stage builds a value in a temporary key beside key, and then runs commit in a
@@ -91,7 +102,7 @@ var errScratchLost = errors.New("the server dropped the temporary key before it 
 // It keeps to one connection, which is what Watch provides. Otherwise a
 // failover between two batches could lose the first with no error.
 func (db *DB) stage(ctx context.Context, key string, steps iter.Seq[step], commit func(p redis.Pipeliner, scratch string, built bool)) error {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(db.check(), ctx.Err()); err != nil {
 		return err
 	}
 	scratch := db.scratchKey(key)
@@ -118,7 +129,7 @@ func (db *DB) stage(ctx context.Context, key string, steps iter.Seq[step], commi
 		return db.exec(ctx, conn.TxPipeline(), func(p redis.Pipeliner) { commit(p, scratch, built) })
 	}, scratch)
 	if err != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		ctx, cancel := cleanUpContext(ctx)
 		defer cancel()
 		_ = db.client.Unlink(ctx, scratch).Err() // failing that, it expires
 	}

@@ -31,6 +31,16 @@ func (e entry) point(key string) (geo.Point, error) {
 	return p, nil
 }
 
+// addTo adds e, which is a member of key, to x.
+func (e entry) addTo(x *geo.Index, key string) error {
+	p, err := e.point(key)
+	if err != nil {
+		return err
+	}
+	_, err = x.Add(e.member, p)
+	return err
+}
+
 func entriesOf(cmd *redis.ZSliceCmd) []entry {
 	entries := make([]entry, len(cmd.Val()))
 	for i, z := range cmd.Val() {
@@ -89,6 +99,7 @@ type scan struct {
 	done     bool
 }
 
+// queue asks for the next page.
 func (s *scan) queue(ctx context.Context, p redis.Pipeliner, key string, size int) *redis.ZSliceCmd {
 	r := &redis.ZRangeBy{Min: s.min, Max: s.max, Offset: s.offset, Count: int64(size)}
 	if s.last != nil {
@@ -99,8 +110,9 @@ func (s *scan) queue(ctx context.Context, p redis.Pipeliner, key string, size in
 
 // advance takes the page that queue asked for, and returns its new entries.
 func (s *scan) advance(page []entry, size int) []entry {
-	if s.offset > 0 && (len(page) == 0 || page[0].compare(*s.last) > 0) {
-		s.offset = max(min(s.offset-int64(size/2), s.offset/8*7), 0)
+	overshot := s.offset > 0 && (len(page) == 0 || page[0].compare(*s.last) > 0)
+	if overshot {
+		s.stepBack(size)
 		return nil
 	}
 	s.done = len(page) < size
@@ -111,7 +123,8 @@ func (s *scan) advance(page []entry, size int) []entry {
 	if old != nil && old.score == end.score {
 		s.offset += int64(len(page) - 1)
 	} else {
-		s.offset = int64(len(page) - 1 - slices.IndexFunc(page, func(e entry) bool { return e.score == end.score }))
+		firstTie := slices.IndexFunc(page, func(e entry) bool { return e.score == end.score })
+		s.offset = int64(len(page) - 1 - firstTie)
 	}
 	if old != nil {
 		page = slices.DeleteFunc(page, func(e entry) bool { return e.compare(*old) <= 0 })
@@ -120,4 +133,13 @@ func (s *scan) advance(page []entry, size int) []entry {
 		s.last = &end
 	}
 	return page
+}
+
+// stepBack lowers the offset by half a page, so that the next page still gains
+// ground. Deep in a crowd it takes a share of the offset instead, so that a
+// large removal costs few steps.
+func (s *scan) stepBack(pageSize int) {
+	const shares = 8
+	halfPage, share := int64(pageSize/2), s.offset/shares+1
+	s.offset = max(s.offset-max(halfPage, share), 0)
 }

@@ -4,11 +4,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/internal/testkit/contract"
 	"github.com/footfall/footfall/streak"
 )
@@ -22,7 +24,7 @@ func TestNewRefusesBadInput(t *testing.T) {
 }
 
 func TestEachNameHasOneSlotAndItsOwnKeys(t *testing.T) {
-	c, owners := Config{Prefix: "app:"}.withDefaults(), map[string]string{}
+	c, owners := must(newDB(Config{Prefix: "app:"})).keys, map[string]string{}
 	for _, name := range []string{"", "%", "%25", "{", "}", "{}", "%7B", "a", "a}:total", "{a}"} {
 		keys := []string{c.StreakKey(name, day), c.AttendanceKey(name, day), c.VisitorsKey(name, day), c.TotalKey(name)}
 		for _, key := range keys {
@@ -92,6 +94,32 @@ func checkExpiry(t *testing.T, b backend) {
 			}
 		}
 	})
+}
+
+// checkOwnExpiry has an app that sets the expiry of its keys itself.
+func checkOwnExpiry(t *testing.T, b backend) {
+	ctx, client, c := t.Context(), b.client(t), tagged()
+	c.KeepTTL = true
+	db := must(New(client, c))
+	keys := []string{"streak:{1}:202401", "attend:{7}:20240110", "uv:{7}:20240110", "uv:{7}:total"}
+	wantErr(t, nil, jobsOn(db, atNoon, 10).visit(ctx, 1, day))
+	for i, want := range []int64{31, 10, 10, 20} {
+		if got := daysLeft(t, client, c.Prefix+keys[i]); got != want {
+			t.Errorf("the new key %s has %d days left, want %d", keys[i], got, want)
+		}
+		must(client.Expire(ctx, c.Prefix+keys[i], 84*time.Hour).Result())
+	}
+	for _, keepDays := range []int{0, 100} {
+		months, days, sketches := new(streak.MemoryStore), new(streak.MemoryAttendanceStore), new(uv.MemoryStore)
+		o := ImportOptions{Now: atNoon.Now}
+		wantErr(t, nil, jobsOn(db, atNoon, keepDays).visit(ctx, 1, day), jobsOver(atNoon, keepDays, months, days, sketches).visit(ctx, 1, day),
+			db.ImportStreaks(ctx, months, o), db.ImportAttendance(ctx, days, o), db.ImportVisitors(ctx, sketches, o))
+		for _, key := range keys {
+			if got := daysLeft(t, client, c.Prefix+key); got != 3 {
+				t.Errorf("after writes with KeepDays %d, %s has %d days left, want 3", keepDays, key, got)
+			}
+		}
+	}
 }
 
 // daysLeft is TTL in whole days, or its negative reply.

@@ -3,11 +3,9 @@ package redisstore
 import (
 	"context"
 	"slices"
-	"time"
-
-	"github.com/redis/go-redis/v9"
 
 	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/streak"
 )
 
@@ -15,58 +13,75 @@ import (
 // month, with day d at offset d − 1. A check-in is SETBIT, and a read is a
 // GETRANGE of each month. Each takes one round trip, as does a current streak
 // of up to a year.
-func (db *DB) Streaks() streak.Store { return streakStore{db} }
+func (db *DB) Streaks() streak.Store { return streakStore{db.withKeys()} }
 
 type streakStore struct{ db *DB }
 
 func (s streakStore) Set(ctx context.Context, r streak.SetRequest) (was bool, err error) {
+	return s.set(ctx, s.db.layout.streaks, r)
+}
+
+// set writes a check-in or a frozen day.
+func (s streakStore) set(ctx context.Context, f *family, r streak.SetRequest) (was bool, err error) {
 	if err := r.Date.Validate(); err != nil {
 		return false, err
 	}
-	key := s.db.keys.StreakKey(r.User, r.Date.FirstOfMonth())
-	was, err = s.db.setBit(ctx, key, int64(r.Date.Day-1), r.Value, ttlOf(r.Expires, r.Now))
+	key, offset := f.key(r.User, r.Date.FirstOfMonth()), int64(r.Date.Day-1)
+	if r.Value {
+		was, err = s.db.setBit(ctx, key, offset, ttlOf(r.Expires, r.Now))
+	} else {
+		was, err = s.db.clearBit(ctx, key, offset)
+	}
 	return was, wrap(err)
 }
 
-// setBit uses a transaction even for a key that never expires. go-redis would
-// retry a bare SETBIT whose reply was lost, and the retry would find the bit set.
-func (db *DB) setBit(ctx context.Context, key string, offset int64, value bool, life ttl) (was bool, err error) {
-	bit := 0
-	if value {
-		bit = 1
+func (s streakStore) Months(ctx context.Context, r streak.MonthsRequest) ([]streak.Month, error) {
+	keys, err := monthKeys(r, s.db.layout.streaks)
+	if err != nil {
+		return nil, wrap(err)
 	}
-	var old *redis.IntCmd
-	err = db.transact(ctx, func(p redis.Pipeliner) {
-		life.keep(ctx, p, key, nil)
-		old = p.SetBit(ctx, key, offset, bit)
-	})
-	return err == nil && old.Val() == 1, err
+	months, err := s.db.getMonths(ctx, keys)
+	return months, wrap(err)
 }
 
-func (s streakStore) Months(ctx context.Context, r streak.MonthsRequest) ([]streak.Month, error) {
+// monthKeys returns the keys of a user's months in each family in turn.
+func monthKeys(r streak.MonthsRequest, families ...*family) ([]string, error) {
 	if err := civil.ValidateRange(r.From, r.To); err != nil {
 		return nil, err
 	}
-	index := func(d civil.Date) int { return d.Year*12 + int(d.Month) - 1 }
-	first, last := index(r.From), index(r.To)
-	if err := checkSpan(r.From, r.To, int64(last-first+1)); err != nil {
-		return nil, wrap(err)
+	months := buckets.MonthsIn(r.From, r.To)
+	if err := checkSpan(r.From, r.To, int64(months)); err != nil {
+		return nil, err
 	}
-	var keys []string
-	for m := first; m <= last; m++ {
-		keys = append(keys, s.db.keys.StreakKey(r.User, civil.Date{Year: m / 12, Month: time.Month(m%12 + 1), Day: 1}))
+	keys := make([]string, 0, months*len(families))
+	for _, f := range families {
+		for m := buckets.MonthOf(r.From); m <= buckets.MonthOf(r.To); m++ {
+			keys = append(keys, f.key(r.User, m.Day(1)))
+		}
 	}
+	return keys, nil
+}
+
+const monthBytes = int64(len(streak.Month{}))
+
+// getMonths reads any number of months.
+func (db *DB) getMonths(ctx context.Context, keys []string) ([]streak.Month, error) {
 	months := make([]streak.Month, 0, len(keys))
 	for keys := range slices.Chunk(keys, batchItems) {
-		values, err := s.db.getRanges(ctx, keys, 0, int64(len(streak.Month{})))
+		values, err := db.getRanges(ctx, keys, 0, monthBytes)
 		if err != nil {
-			return nil, wrap(err)
+			return nil, err
 		}
 		for _, value := range values {
-			var m streak.Month
-			copy(m[:], value)
-			months = append(months, m)
+			months = append(months, monthFrom(value))
 		}
 	}
 	return months, nil
+}
+
+// monthFrom pads a bitmap, which ends at its last byte written.
+func monthFrom(value []byte) streak.Month {
+	var m streak.Month
+	copy(m[:], value)
+	return m
 }

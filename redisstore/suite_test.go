@@ -53,6 +53,13 @@ func suite(t *testing.T, start func() backend) {
 		"import":            checkImport,
 		"import of undone":  checkImportOfUndone,
 		"lost replies":      checkLostReplies,
+		"server counts":     checkCountsOnTheServer,
+		"breaker":           checkBreaker,
+		"moving push":       checkPushOfMovingMembers,
+		"moving pull":       checkPullOfMovingMembers,
+		"longer expiry":     checkImportUnderLongerExpiry,
+		"undo of nothing":   checkUndoOfNothing,
+		"own expiry":        checkOwnExpiry,
 		"cancellation":      checkCancellation,
 	} {
 		t.Run(name, func(t *testing.T) { check(t, b) })
@@ -160,6 +167,7 @@ func eachLayout(t *testing.T, b backend, check func(t *testing.T, layout func() 
 
 func checkContract(t *testing.T, b backend) {
 	client := b.client(t)
+	contract.Indexes(t, func() contract.Index { return must(New(client, Config{})).Index(unique()) })
 	eachLayout(t, b, func(t *testing.T, layout func() Config) {
 		contract.Tracker(t, func() streak.Store { return must(New(client, layout())).Streaks() })
 		contract.Attendance(t, func() streak.AttendanceStore { return must(New(client, layout())).Attendance() })
@@ -242,6 +250,9 @@ func (s *spy) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessP
 		s.trips.Add(1)
 		err := next(ctx, cmds)
 		for _, cmd := range cmds {
+			if watched, ok := cmd.(*watchedCmd); ok {
+				cmd = watched.Cmder
+			}
 			if page, ok := cmd.(*redis.ZSliceCmd); ok {
 				s.members.Add(int64(len(page.Val())))
 			}

@@ -13,7 +13,16 @@ import (
 // 292 years.
 type ttl int64
 
-const forever ttl = 0
+const (
+	forever  ttl = 0
+	shortest ttl = 1
+)
+
+// PTTL's replies other than a time.
+const (
+	noExpiry  = -1
+	noSuchKey = -2
+)
 
 // ttlOf returns the time from now until expires, which is at least a millisecond.
 func ttlOf(expires, now time.Time) ttl {
@@ -23,7 +32,7 @@ func ttlOf(expires, now time.Time) ttl {
 	if now.IsZero() {
 		now = time.Now()
 	}
-	return ttl(max(int64(buckets.DeadlineOf(expires))-now.UnixMilli(), 1))
+	return max(ttl(int64(buckets.DeadlineOf(expires))-now.UnixMilli()), shortest)
 }
 
 // create queues a SET of key that does nothing if the key exists.
@@ -37,16 +46,48 @@ func (t ttl) create(ctx context.Context, p redis.Pipeliner, key string, value []
 	return created
 }
 
-// keep queues what makes key live for at least t. It goes before a write to
-// the key, in the same transaction.
+// keep queues what makes key last for at least life, or under KeepTTL gives
+// life only to a new key. It goes before a write, in the same transaction.
 //
 // PEXPIRE alone cannot tell a key that the write has just made from one that is
 // meant to stay for ever. So a missing key is made here, holding empty.
-func (t ttl) keep(ctx context.Context, p redis.Pipeliner, key string, empty []byte) {
+func (db *DB) keep(ctx context.Context, p redis.Pipeliner, key string, life ttl, empty []byte) {
+	if life != forever {
+		life.create(ctx, p, key, empty)
+	}
+	if !db.keys.KeepTTL {
+		life.extend(ctx, p, key)
+	}
+}
+
+// extend queues what makes key last for at least t, if it exists.
+func (t ttl) extend(ctx context.Context, p redis.Pipeliner, key string) {
 	if t == forever {
 		p.Persist(ctx, key)
-		return
+	} else {
+		p.Do(ctx, "pexpire", key, int64(t), "gt")
 	}
-	t.create(ctx, p, key, empty)
-	p.Do(ctx, "pexpire", key, int64(t), "gt")
+}
+
+// timeLeft queues PTTL. The typed command would overflow a time.Duration.
+func timeLeft(ctx context.Context, p redis.Pipeliner, key string) *redis.IntCmd {
+	left := redis.NewIntCmd(ctx, "pttl", key)
+	_ = p.Process(ctx, left) // it only queues
+	return left
+}
+
+// ttlFrom reads PTTL's reply about a key that exists.
+func ttlFrom(left *redis.IntCmd) ttl {
+	if left.Val() == noExpiry {
+		return forever
+	}
+	return max(ttl(left.Val()), shortest)
+}
+
+// longer returns whichever of t and u ends later.
+func (t ttl) longer(u ttl) ttl {
+	if t == forever || u == forever {
+		return forever
+	}
+	return max(t, u)
 }

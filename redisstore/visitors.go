@@ -16,7 +16,7 @@ import (
 //
 // A visit is two PFADDs, in one round trip. If a layout puts the day and the
 // total in different slots, a failed visit may reach only one; repeat it.
-func (db *DB) Visitors() uv.Store { return visitorStore{db} }
+func (db *DB) Visitors() uv.Store { return visitorStore{db.withKeys()} }
 
 type visitorStore struct{ db *DB }
 
@@ -32,7 +32,7 @@ func (s visitorStore) Add(ctx context.Context, r uv.AddRequest) error {
 	}
 	add := func(key string, life ttl) write {
 		return write{key, func(p redis.Pipeliner) {
-			life.keep(ctx, p, key, emptySketch)
+			s.db.keep(ctx, p, key, life, emptySketch)
 			p.PFAdd(ctx, key, visitors...)
 		}}
 	}

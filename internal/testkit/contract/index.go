@@ -1,0 +1,190 @@
+package contract
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/footfall/footfall/geo"
+)
+
+// An Index is the methods that an index has in every home.
+type Index interface {
+	Add(ctx context.Context, member string, p geo.Point) (added bool, err error)
+	AddAll(ctx context.Context, points iter.Seq2[string, geo.Point]) (added int, err error)
+	Put(ctx context.Context, member string, p geo.Point, c geo.Condition) (geo.Change, error)
+	Remove(ctx context.Context, member string) (was bool, err error)
+	Len(ctx context.Context) (int, error)
+	Pos(ctx context.Context, member string) (p geo.Point, ok bool, err error)
+	Dist(ctx context.Context, a, b string) (d geo.Distance, ok bool, err error)
+	Geohash(ctx context.Context, member string) (hash string, ok bool, err error)
+	All(ctx context.Context) iter.Seq2[geo.Hit, error]
+	Search(ctx context.Context, q geo.Query) ([]geo.Hit, error)
+}
+
+// Indexes holds the empty indexes that fresh makes to the answers of a geo.Index.
+func Indexes(t *testing.T, fresh func() Index) {
+	t.Run("index/random calls", func(t *testing.T) { indexRandomCalls(t, fresh()) })
+	t.Run("index/long walk", func(t *testing.T) { indexLongWalk(t, fresh()) })
+	t.Run("index/bad input", func(t *testing.T) { indexBadInput(t, fresh()) })
+	t.Run("index/racing puts", func(t *testing.T) { indexRacingPuts(t, fresh()) })
+}
+
+// Collect returns the values of a sequence, up to its first error.
+func Collect[T any](all iter.Seq2[T, error]) ([]T, error) {
+	var values []T
+	for v, err := range all {
+		if err != nil {
+			return values, err
+		}
+		values = append(values, v)
+	}
+	return values, nil
+}
+
+// IndexErrors calls each method with valid arguments, and returns their errors.
+func IndexErrors(ctx context.Context, x Index) []error {
+	_, _, posErr := x.Pos(ctx, "a")
+	_, _, distErr := x.Dist(ctx, "a", "b")
+	_, _, hashErr := x.Geohash(ctx, "a")
+	return []error{
+		posErr, distErr, hashErr,
+		errOf(x.Add(ctx, "a", geo.Point{})),
+		errOf(x.AddAll(ctx, maps.All(map[string]geo.Point{"b": {}}))),
+		errOf(x.Put(ctx, "c", geo.Point{}, geo.Always)),
+		errOf(x.Remove(ctx, "a")),
+		errOf(x.Len(ctx)),
+		errOf(Collect(x.All(ctx))),
+		errOf(x.Search(ctx, geo.Query{})),
+	}
+}
+
+// indexPlaces are few, so that a member is often put where it is already.
+var indexPlaces = []geo.Point{
+	{}, {Lon: 120.155, Lat: 30.274}, {Lon: 120.156, Lat: 30.275}, {Lon: 180, Lat: geo.MaxLat}, {Lon: -180, Lat: -geo.MaxLat},
+}
+
+func indexRandomCalls(t *testing.T, x Index) {
+	ctx, r, model := t.Context(), Rand(t), new(geo.Index)
+	for range 200 {
+		member, other := names[r.IntN(len(names))], names[r.IntN(len(names))]
+		p := indexPlaces[r.IntN(len(indexPlaces))]
+		// agree takes the results of a call on x, and then those of the model's.
+		agree := func(call string, got ...any) func(want ...any) {
+			return func(want ...any) {
+				t.Helper()
+				if !slices.Equal(got, want) {
+					t.Fatalf("%s of %q gives %v, want %v", call, member, got, want)
+				}
+			}
+		}
+		switch r.IntN(4) {
+		case 0:
+			agree("Add", Must(x.Add(ctx, member, p)))(Must(model.Add(member, p)))
+		case 1:
+			agree("Remove", Must(x.Remove(ctx, member)))(model.Remove(member))
+		default:
+			c := []geo.Condition{geo.Always, geo.IfAbsent, geo.IfPresent}[r.IntN(3)]
+			agree("Put", Must(x.Put(ctx, member, p, c)))(Must(model.Put(member, p, c)))
+		}
+		switch r.IntN(4) {
+		case 0:
+			agree("Pos", lookedUp(x.Pos(ctx, member))...)(model.Pos(member))
+		case 1:
+			agree("Dist", lookedUp(x.Dist(ctx, member, other))...)(model.Dist(member, other))
+		case 2:
+			agree("Geohash", lookedUp(x.Geohash(ctx, member))...)(model.Geohash(member))
+		default:
+			sameIndex(t, x, model)
+		}
+	}
+}
+
+func lookedUp[T any](v T, ok bool, err error) []any { return []any{Must(v, err), ok} }
+
+func sameIndex(t *testing.T, x Index, model *geo.Index) {
+	t.Helper()
+	ctx := t.Context()
+	var want []geo.Hit
+	for member, p := range model.All() {
+		want = append(want, geo.Hit{Member: member, Point: p})
+	}
+	if got, n := Must(Collect(x.All(ctx))), Must(x.Len(ctx)); !slices.Equal(got, want) || n != len(want) {
+		t.Fatalf("Len is %d and All gives %.300s, want %d and %.300s", n, fmt.Sprint(got), len(want), fmt.Sprint(want))
+	}
+	q := geo.Query{Center: indexPlaces[1], Limit: 5}
+	if got, want := Must(x.Search(ctx, q)), Must(model.Search(q)); !slices.Equal(got, want) {
+		t.Fatalf("Search gives %v, want %v", got, want)
+	}
+}
+
+// indexLongWalk has more members than one batch, and many with one score.
+func indexLongWalk(t *testing.T, x Index) {
+	const members = 2200
+	ctx, model := t.Context(), new(geo.Index)
+	for i := range members {
+		Must(model.Add(fmt.Sprint(i), indexPlaces[i%2]))
+	}
+	for _, want := range []int{members, 0} {
+		if added := Must(x.AddAll(ctx, model.All())); added != want {
+			t.Errorf("AddAll added %d, want %d", added, want)
+		}
+	}
+	sameIndex(t, x, model)
+
+	seen := 0
+	for hit, err := range x.All(ctx) {
+		allAre(t, nil, err)
+		if seen%100 == 0 {
+			Must(x.Remove(ctx, hit.Member))
+		}
+		seen++
+	}
+	if seen != members {
+		t.Errorf("a walk that removes some of what it meets met %d of %d", seen, members)
+	}
+	for range x.All(ctx) {
+		break // a sequence that went on would panic
+	}
+}
+
+func indexBadInput(t *testing.T, x Index) {
+	ctx := t.Context()
+	for _, p := range []geo.Point{{Lat: 90}, {Lon: math.NaN()}} {
+		oneBad := func(yield func(string, geo.Point) bool) { _ = yield("good", geo.Point{}) && yield("bad", p) }
+		allAre(t, geo.ErrPoint, errOf(x.Add(ctx, "a", p)), errOf(x.Put(ctx, "a", p, geo.IfPresent)), errOf(x.AddAll(ctx, oneBad)))
+	}
+	if errOf(x.Put(ctx, "a", geo.Point{}, 99)) == nil {
+		t.Error("Put accepted an unknown condition")
+	}
+	allAre(t, geo.ErrQuery, errOf(x.Search(ctx, geo.Query{Within: geo.Radius(-1)})))
+	allAre(t, context.Canceled, IndexErrors(cancelled(t), x)...)
+	if added := Must(x.AddAll(ctx, nil)); added != 0 {
+		t.Errorf("AddAll of nil added %d", added)
+	}
+	sameIndex(t, x, new(geo.Index))
+}
+
+func indexRacingPuts(t *testing.T, x Index) {
+	var added atomic.Int64
+	var wg sync.WaitGroup
+	for _, p := range indexPlaces {
+		wg.Go(func() {
+			for _, member := range names {
+				if Must(x.Put(t.Context(), member, p, geo.Always)) == geo.Added {
+					added.Add(1)
+				}
+			}
+		})
+	}
+	wg.Wait()
+	if int(added.Load()) != len(names) {
+		t.Errorf("%d members were reported as added %d times", len(names), added.Load())
+	}
+}
