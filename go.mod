@@ -12,6 +12,7 @@ require (
 	github.com/google/renameio/v2 v2.0.2
 	github.com/mmcloughlin/geohash v0.10.0
 	github.com/redis/go-redis/v9 v9.0.5
+	github.com/yuin/gopher-lua v1.1.2
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0
 )

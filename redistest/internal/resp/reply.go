@@ -21,7 +21,7 @@ func (r *Reader) Reply() (Reply, error) {
 		return Reply{}, err
 	}
 	reply, text := Reply{Kind: line[0]}, strings.TrimSuffix(line[1:], "\r\n")
-	if strings.IndexByte("+-:,_", reply.Kind) >= 0 {
+	if strings.IndexByte("+-:,_#(", reply.Kind) >= 0 {
 		reply.Text, reply.Null = text, reply.Kind == '_'
 		return reply, nil
 	}
@@ -59,7 +59,7 @@ func (r Reply) String() string {
 		return kind + "nil"
 	case r.IsAggregate():
 		return kind + fmt.Sprint(r.Items)
-	case r.Kind == ':' || r.Kind == ',':
+	case strings.IndexByte(":,#(", r.Kind) >= 0:
 		return kind + r.Text
 	}
 	return kind + strconv.Quote(r.Text)
