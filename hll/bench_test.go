@@ -7,6 +7,7 @@ import (
 
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/internal/kernel"
+	"github.com/footfall/footfall/internal/testkit/heap"
 )
 
 func perElement(b *testing.B, n int) {
@@ -100,19 +101,12 @@ func BenchmarkMemory(b *testing.B) {
 
 // heapPerSketch returns the live heap that a sketch of n users takes.
 func heapPerSketch(n int) float64 {
-	live := func() float64 {
-		runtime.GC()
-		runtime.GC() // pools take two
-		var m runtime.MemStats
-		runtime.ReadMemStats(&m)
-		return float64(m.HeapAlloc)
-	}
 	names, sketches := users(1, n), make([]*hll.Sketch, 200)
-	before := live()
+	before := float64(heap.Live())
 	for i := range sketches {
 		sketches[i] = sketchOf(names...)
 	}
-	after := live()
+	after := float64(heap.Live())
 	runtime.KeepAlive(names)
 	runtime.KeepAlive(sketches)
 	return (after - before) / float64(len(sketches))

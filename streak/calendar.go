@@ -146,7 +146,7 @@ func (c *Calendar) runsOfDays(yield func(Run) bool) {
 // is a rest day or frozen.
 func (c *Calendar) excusedBetween(after, before civil.Date) bool {
 	for d := after.AddDays(1); d != before; d = d.AddDays(1) {
-		if !c.IsFrozen(d) && !c.rules.rest.Has(d.Weekday()) {
+		if !c.IsFrozen(d) && !c.rules.rest.has(d.Weekday()) {
 			return false
 		}
 	}

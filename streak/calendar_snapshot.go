@@ -31,7 +31,7 @@ func (c *Calendar) appendBody(b []byte) []byte {
 	b = appendMonths(b, c.came)
 	b = binary.AppendUvarint(b, uint64(len(c.frozen)))
 	b = appendMonths(b, c.frozen)
-	return append(b, c.rules.rest.bits, byte(c.rules.goal), byte(c.rules.weekStart))
+	return append(b, byte(c.rules.rest), byte(c.rules.goal), byte(c.rules.weekStart))
 }
 
 func appendMonths(b []byte, sets []daySet) []byte {
@@ -65,12 +65,12 @@ func readCalendar(r *snapshot.Reader) Calendar {
 	var rs rules
 	if r.Version() > 1 {
 		h.Frozen = readMonths(r, r.Count(len(Month{})))
-		rs = rules{Weekdays{bits: r.Byte()}, int(r.Byte()), time.Weekday(r.Byte())}
+		rs = rules{weekdays(r.Byte()), int(r.Byte()), time.Weekday(r.Byte())}
 	}
 	switch {
 	case civil.ValidateRange(from, to) != nil || h.checkLen(buckets.MonthsIn(from, to)) != nil:
 		r.Failf("%v to %v is not a range of %d months", from, to, months)
-	case rs.validate() != nil || rs.rest.bits >= 1<<daysPerWeek:
+	case rs.validate() != nil || rs.rest >= 1<<daysPerWeek:
 		r.Failf("the rules %v are not valid", rs)
 	default:
 		return *newCalendar(from, to, h, rs)

@@ -163,7 +163,7 @@ type Standing struct {
 // loop. The loop body may use the Tracker.
 func (t *Tracker) Standings(ctx context.Context, today civil.Date) iter.Seq2[Standing, error] {
 	return func(yield func(Standing, error) bool) {
-		err := t.scan(ctx, today, func(s Standing) bool { return yield(s, nil) })
+		err := t.scan(ctx, today, new(cutoff), func(s Standing) bool { return yield(s, nil) })
 		if err != nil {
 			yield(Standing{}, wrap(err))
 		}
@@ -177,8 +177,12 @@ func (t *Tracker) Top(ctx context.Context, today civil.Date, n int) ([]Standing,
 		return nil, wrap(err)
 	}
 	ranking := buckets.Ranking[Standing]{N: n, Compare: longestFirst}
-	err := t.scan(ctx, today, func(s Standing) bool {
+	var least cutoff
+	err := t.scan(ctx, today, &least, func(s Standing) bool {
 		ranking.Offer(s)
+		if last, ok := ranking.Last(); ok {
+			least = cutoff{t.rules, last.Run.Days}
+		}
 		return true
 	})
 	if err != nil {
@@ -194,14 +198,17 @@ func longestFirst(a, b Standing) int {
 	return strings.Compare(a.User, b.User)
 }
 
-// scan calls visit for each current streak, until it returns false.
-func (t *Tracker) scan(ctx context.Context, today civil.Date, visit func(Standing) bool) error {
+// scan calls visit for each current streak, until it returns false. It may leave
+// out those that fall short of least.
+func (t *Tracker) scan(ctx context.Context, today civil.Date, least *cutoff, visit func(Standing) bool) error {
 	store, err := trackerAbility[ScanStore](t)
 	if err := cmp.Or(today.Validate(), err); err != nil {
 		return err
 	}
 	w := t.windowAt(today, t.keep.Now())
-	for batch, err := range store.Scan(ctx, w.request("", firstLook)) {
+	r := w.request("", firstLook)
+	r.cutoff = least
+	for batch, err := range store.Scan(ctx, r) {
 		if err != nil {
 			return err
 		}

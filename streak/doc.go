@@ -5,6 +5,11 @@
 // user and month, and a bitmap for each scope and day. They keep it in memory
 // unless given another store, such as those of package redisstore.
 //
+// A Tracker also has rest days, freezes, weekly goals and rankings, and an
+// Attendance has cohorts. A [Roster] numbers users whose IDs are not small
+// integers. docs/streaks.md has a recipe for each. A call that needs more than a
+// plain [Store] names the interface, and gets errors.ErrUnsupported without it.
+//
 // Calls take dates, not instants, so each user can have a zone and a start of
 // day of their own: see [civil.Clock]. Ranges include both ends.
 //
@@ -14,7 +19,7 @@
 // day. A Tracker's bucket is a month, and an Attendance's is a day. A write or a
 // range that reaches an expired bucket gets [ErrExpired].
 //
-// A bucket's expiry is fixed when it is written. So give the same KeepDays to
-// everything that shares a store; and if you raise it, the older buckets still
+// Each bucket's expiry is fixed when it is written. So give the same KeepDays to
+// everything that shares a name; and if you raise it, the older buckets still
 // go on their old schedule, and then read as empty.
 package streak

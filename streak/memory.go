@@ -116,17 +116,8 @@ func (s *MemoryStore) Record(ctx context.Context, write SetRequest, read MonthsR
 	buffer := historyBuffer{make([]Month, 0, firstLook+1), make([]Month, 0, firstLook+1)}
 	user := s.users.Edit(write.User, write.Now)
 	defer user.Close()
-
-	// Read while the day is set, since that is when the streak is longer.
-	last := buckets.MonthOf(read.To)
-	if !write.Value {
-		h = buffer.recent(user.Value, last)
-	}
 	was = setDay(&user, keyOf(write.Date.Year, false), write)
-	if write.Value {
-		h = buffer.recent(user.Value, last)
-	}
-	return was, h, nil
+	return was, buffer.recent(user.Value, buckets.MonthOf(read.To)), nil
 }
 
 // Scan implements [ScanStore].
@@ -142,8 +133,11 @@ func (s *MemoryStore) Scan(ctx context.Context, r MonthsRequest) iter.Seq2[[]Use
 		read := func(users map[string]*userYear) {
 			batch = batch[:0]
 			buffer = historyBuffer{buffer.came[:0], buffer.frozen[:0]}
+			required := r.cutoff.required(r.To)
 			for name, years := range users {
-				batch = append(batch, UserHistory{name, buffer.recent(years, last)})
+				if !years.misses(required) {
+					batch = append(batch, UserHistory{name, buffer.recent(years, last)})
+				}
 			}
 		}
 		for range s.users.Scan(r.Now, read) {

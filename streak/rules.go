@@ -1,9 +1,9 @@
 package streak
 
 import (
-	"cmp"
 	"fmt"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/footfall/footfall/civil"
@@ -12,41 +12,22 @@ import (
 
 const daysPerWeek = 7
 
-// Weekdays is a set of days of the week. The zero Weekdays is empty. Unlike a
-// slice, it can be compared with ==.
-type Weekdays struct {
-	bits    uint8        // bit d for weekday d
-	invalid time.Weekday // the first that was given and is no weekday, or zero
-}
+// weekdays is a set of days of the week, with bit d for weekday d.
+type weekdays uint8
 
-// WeekdaysOf returns the set of the given days. If one is not from Sunday to
-// Saturday, [NewTracker] refuses the set.
-func WeekdaysOf(days ...time.Weekday) Weekdays {
-	var w Weekdays
-	for _, day := range days {
-		if isWeekday(day) {
-			w.bits |= 1 << day
-		} else {
-			w.invalid = cmp.Or(w.invalid, day)
-		}
-	}
-	return w
-}
-
-// Has reports whether day is in the set.
-func (w Weekdays) Has(day time.Weekday) bool { return isWeekday(day) && w.bits&(1<<day) != 0 }
+func (w weekdays) has(day time.Weekday) bool { return w&(1<<day) != 0 }
 
 func isWeekday(day time.Weekday) bool { return time.Sunday <= day && day <= time.Saturday }
 
 // in returns the days of a month that fall on w. Some may be past its end.
-func (w Weekdays) in(m buckets.Month) daySet {
-	if w.bits == 0 {
+func (w weekdays) in(m buckets.Month) daySet {
+	if w == 0 {
 		return 0
 	}
 	var days daySet
 	first := m.Day(1).Weekday()
 	for i := range time.Weekday(daysPerWeek) {
-		if w.Has((first + i) % daysPerWeek) {
+		if w.has((first + i) % daysPerWeek) {
 			days |= oneDay(int(i) + 1)
 		}
 	}
@@ -58,16 +39,26 @@ func (w Weekdays) in(m buckets.Month) daySet {
 
 // rules say what makes a streak. The zero rules ask for every day.
 type rules struct {
-	rest      Weekdays
+	rest      weekdays
 	goal      int // check-ins a week; zero: streaks are of days
 	weekStart time.Weekday
 }
 
+// rulesOf returns c's rules, if they are valid.
+func rulesOf(c Config) (rules, error) {
+	r := rules{goal: c.WeeklyGoal, weekStart: c.WeekStart}
+	for _, day := range c.RestDays {
+		if !isWeekday(day) {
+			return rules{}, fmt.Errorf("RestDays has %d, which is not a weekday", day)
+		}
+		r.rest |= 1 << day
+	}
+	return r, r.validate()
+}
+
 func (r rules) validate() error {
-	working := daysPerWeek - bits.OnesCount8(r.rest.bits)
+	working := daysPerWeek - bits.OnesCount8(uint8(r.rest))
 	switch {
-	case r.rest.invalid != 0:
-		return fmt.Errorf("RestDays has %d, which is not a weekday", r.rest.invalid)
 	case working < 1:
 		return fmt.Errorf("RestDays has all %d days of the week", daysPerWeek)
 	case r.goal < 0 || r.goal > daysPerWeek:
@@ -119,8 +110,8 @@ func (r rules) current(h History, today civil.Date) (run Run, open bool) {
 func (r rules) currentDays(h History, today civil.Date) (run Run, open bool) {
 	month, last := buckets.MonthOf(today), today.Day
 	excused := oneDay(today.Day) // the user may yet come
-	for i := len(h.Came) - 1; i >= 0; i-- {
-		came := h.Came[i].days()
+	for i, m := range slices.Backward(h.Came) {
+		came := m.days()
 		excused |= h.frozenAt(i) | r.rest.in(month)
 		stretch := (came | excused).stretchTo(last)
 		came &= daysUpTo(last) &^ daysUpTo(last-stretch)
@@ -156,8 +147,8 @@ func (r rules) currentWeeks(h History, today civil.Date) (run Run, open bool) {
 	weekday := today.Weekday()
 	unfinished := true
 	var w week
-	for i := len(h.Came) - 1; i >= 0; i-- {
-		came, frozen := h.Came[i].days(), h.frozenAt(i)
+	for i, m := range slices.Backward(h.Came) {
+		came, frozen := m.days(), h.frozenAt(i)
 		for day := last; day >= 1; day-- {
 			if came.has(day) {
 				w.came.prepend(Run{month.Day(day), month.Day(day), 1})

@@ -3,7 +3,6 @@ package streak
 import (
 	"context"
 	"encoding"
-	"os"
 	"slices"
 	"testing"
 	"time"
@@ -35,11 +34,7 @@ func sampleStores(t testing.TB) (*MemoryStore, *MemoryAttendanceStore, *Calendar
 
 func loadGolden(t *testing.T, name string, into encoding.BinaryUnmarshaler) {
 	t.Helper()
-	data, err := os.ReadFile("testdata/" + name + ".golden")
-	if err == nil {
-		err = into.UnmarshalBinary(data)
-	}
-	if err != nil {
+	if err := into.UnmarshalBinary(snapshottest.Golden(t, name)); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -32,4 +32,6 @@ type MonthsRequest struct {
 	User     string
 	From, To civil.Date
 	Now      time.Time // by the Tracker's clock
+
+	cutoff *cutoff // for the scan of a ranking; it rises between batches
 }

@@ -25,7 +25,7 @@ type Config struct {
 	// RestDays are the weekdays, at most six, on which nobody needs to come. A
 	// rest day or a frozen day keeps a run going, and counts in Run.Days only if
 	// the user came on it.
-	RestDays Weekdays
+	RestDays []time.Weekday
 
 	// WeeklyGoal, from 1 to 7, makes streaks of weeks with at least that many
 	// check-ins. The unfinished week counts once it meets the goal, and until then
@@ -49,8 +49,8 @@ func NewTracker(c Config) (*Tracker, error) {
 	if err := cmp.Or(err, buckets.CheckStore(c.Store)); err != nil {
 		return nil, wrap(err)
 	}
-	r := rules{c.RestDays, c.WeeklyGoal, c.WeekStart}
-	if err := r.validate(); err != nil {
+	r, err := rulesOf(c)
+	if err != nil {
 		return nil, fmt.Errorf("streak: %w: %w", ErrConfig, err)
 	}
 	if c.Store == nil {

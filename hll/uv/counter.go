@@ -15,8 +15,8 @@
 // visit or a range that reaches an expired day gets [ErrExpired]. Totals
 // outlive their days; see [Config] for how to drop those of idle pages.
 //
-// A bucket's expiry is fixed when it is written. So give the same KeepDays to
-// everything that shares a store; and if you raise it, the older days still go
+// Each bucket's expiry is fixed when it is written. So give the same KeepDays to
+// everything that shares a name; and if you raise it, the older days still go
 // on their old schedule, and then read as empty.
 //
 // # Erasure

@@ -1,6 +1,7 @@
 package uv
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/internal/testkit/snapshottest"
 )
 
@@ -66,4 +68,28 @@ func FuzzSnapshot(f *testing.F) {
 			}
 		}
 	}, sampleStore(f, map[string]int{"a": 1, "b": 30}))
+}
+
+func TestGoldenVersion2(t *testing.T) {
+	built := sampleStore(t, map[string]int{"one": 1, "small": 300, "large": 4000})
+	sketch := new(hll.Sketch)
+	sketch.Add("u1", "u2")
+	if err := built.Import(t.Context(), []StoredSketch{{Page: "merged", Date: leapDay, Visitors: sketch}}, time.Time{}); err != nil {
+		t.Fatal(err)
+	}
+	want, _ := built.MarshalBinary()
+	var s MemoryStore
+	err := s.UnmarshalBinary(snapshottest.Golden(t, "store-v2"))
+	if got, _ := s.MarshalBinary(); err != nil || !bytes.Equal(got, want) {
+		t.Errorf("the golden file loads as another store (%v)", err)
+	}
+}
+
+func FuzzVersion1(f *testing.F) {
+	format := codec.Format
+	format.Version = 1
+	snapshottest.AddBody(f, snapshottest.Golden(f, "store-v1"))
+	snapshottest.Fuzz(f, format, func() *MemoryStore { return new(MemoryStore) }, func(_ *testing.T, s *MemoryStore) {
+		s.pages.Sweep(deadline)
+	})
 }

@@ -26,9 +26,18 @@ type Ranking[T any] struct {
 	full bool // the first N of kept are in order
 }
 
+// Last returns a value that any newcomer must beat, once there is one.
+func (r *Ranking[T]) Last() (last T, ok bool) {
+	if !r.full {
+		return last, false
+	}
+	return r.kept[r.N-1], true
+}
+
 // Admits reports whether v could be among the first N.
 func (r *Ranking[T]) Admits(v T) bool {
-	return r.N > 0 && (!r.full || r.Compare(v, r.kept[r.N-1]) < 0)
+	last, ok := r.Last()
+	return r.N > 0 && (!ok || r.Compare(v, last) < 0)
 }
 
 // Offer considers v.

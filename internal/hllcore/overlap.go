@@ -50,7 +50,7 @@ func (o *Overlap) Count() int64 {
 	}
 	// Bisect the shared rate, by the slope of the likelihood once the other two
 	// rates are fitted to it. Unlike a search in three dimensions this cannot
-	// stray, however flat the likelihood and however near zero its peak.
+	// get lost, however flat the likelihood and however near zero its peak.
 	const (
 		precision = 0.001 / registers // a thousandth of an element
 		flat      = 1e-9              // a relative slope that is only rounding

@@ -19,10 +19,10 @@ type Habit struct {
 // RuleSets has a Config for each kind of rule.
 var RuleSets = []streak.Config{
 	{},
-	{RestDays: streak.WeekdaysOf(time.Saturday, time.Sunday)},
-	{RestDays: streak.WeekdaysOf(0, 1, 2, 4, 5, 6)},
+	{RestDays: []time.Weekday{time.Saturday, time.Sunday}},
+	{RestDays: []time.Weekday{0, 1, 2, 4, 5, 6}},
 	{WeeklyGoal: 1},
-	{WeeklyGoal: 3, WeekStart: time.Monday, RestDays: streak.WeekdaysOf(time.Friday)},
+	{WeeklyGoal: 3, WeekStart: time.Monday, RestDays: []time.Weekday{time.Friday}},
 	{WeeklyGoal: 7, WeekStart: time.Saturday},
 }
 
@@ -42,7 +42,7 @@ func (h Habit) steps(from, to civil.Date) []step {
 		s := &steps[len(steps)-1]
 		if h.Came[d] {
 			s.came = append(s.came, d)
-		} else if h.Frozen[d] || !weekly && h.Rules.RestDays.Has(d.Weekday()) {
+		} else if h.Frozen[d] || !weekly && slices.Contains(h.Rules.RestDays, d.Weekday()) {
 			s.missed++
 		}
 	}

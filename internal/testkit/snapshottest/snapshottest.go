@@ -5,6 +5,9 @@ import (
 	"bytes"
 	"encoding"
 	"errors"
+	"io"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/footfall/footfall/internal/snapshot"
@@ -59,10 +62,8 @@ func RefusesDamage(t *testing.T, f snapshot.Format, saved, receiver Value) {
 // never get past the checksum. Whatever loads must save and load again
 // unchanged, and then goes to use, which should exercise it.
 func Fuzz[V Value](f *testing.F, format snapshot.Format, fresh func() V, use func(*testing.T, V), seeds ...V) {
-	overhead := len(frame(format, nil))
 	for _, seed := range seeds {
-		data := marshal(f, seed)
-		f.Add(data[overhead-4 : len(data)-4])
+		AddBody(f, marshal(f, seed))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		v, again := fresh(), fresh()
@@ -81,6 +82,53 @@ func Fuzz[V Value](f *testing.F, format snapshot.Format, fresh func() V, use fun
 		}
 		use(t, v)
 	})
+}
+
+// Golden returns the file testdata/name.golden.
+func Golden(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name+".golden"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// AddBody seeds a call of [Fuzz] with the body of a snapshot, such as a golden
+// file of a version that is no longer written.
+func AddBody(f *testing.F, data []byte) {
+	const headerSize, trailerSize = 13, 4
+	f.Add(data[headerSize : len(data)-trailerSize])
+}
+
+// Streams checks that v's WriteTo gives the bytes that MarshalBinary gave just
+// before it, although change runs in each call of the writer.
+func Streams(t *testing.T, v interface {
+	Value
+	io.WriterTo
+}, change func()) {
+	t.Helper()
+	want := marshal(t, v)
+	w := &meddler{change: change}
+	n, err := v.WriteTo(w)
+	if err != nil || n != int64(len(want)) || !bytes.Equal(w.written, want) {
+		t.Errorf("WriteTo wrote %d bytes, %v; want the %d of the moment before", n, err, len(want))
+	}
+	if bytes.Equal(marshal(t, v), want) {
+		t.Error("change must change the value, or a fault would go unseen")
+	}
+}
+
+// A meddler is a writer that changes the value that is being written.
+type meddler struct {
+	change  func()
+	written []byte
+}
+
+func (m *meddler) Write(p []byte) (int, error) {
+	m.change()
+	m.written = append(m.written, p...)
+	return len(p), nil
 }
 
 func frame(f snapshot.Format, body []byte) []byte {

@@ -5,23 +5,18 @@ import (
 	"runtime"
 	"strconv"
 	"testing"
+
+	"github.com/footfall/footfall/internal/testkit/heap"
 )
 
 // heapPerTally returns the live heap that a tally of n visitors takes.
 func heapPerTally(n int) float64 {
-	live := func() float64 {
-		runtime.GC()
-		runtime.GC() // pools take two
-		var m runtime.MemStats
-		runtime.ReadMemStats(&m)
-		return float64(m.HeapAlloc)
-	}
 	names, ts := visitors("u", n), make([]*Tally, 100_000/(n+20))
-	before := live()
+	before := float64(heap.Live())
 	for i := range ts {
 		ts[i] = tallyOf(names...)
 	}
-	after := live()
+	after := float64(heap.Live())
 	runtime.KeepAlive(names)
 	runtime.KeepAlive(ts)
 	return (after - before) / float64(len(ts))

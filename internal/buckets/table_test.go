@@ -1,0 +1,135 @@
+package buckets
+
+import (
+	"maps"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// A probe is a Value of one bucket that counts the work done on it.
+type probe struct {
+	n       int
+	expires Deadline
+	work    *work
+}
+
+type work struct{ looks, copies atomic.Int64 }
+
+func (p *probe) Share() *probe         { p.work.copies.Add(1); return new(*p) }
+func (p *probe) Earliest() Deadline    { p.work.looks.Add(1); return p.expires }
+func (p *probe) Sweep(Deadline) *probe { return nil }
+func (p *probe) Len() int              { return 1 }
+
+// probes returns a table of the names 0 to n − 1. The odd ones expire at 1000.
+func probes(n int) (*Table[*probe], *work) {
+	t, w := new(Table[*probe]), new(work)
+	for i := range n {
+		p := &probe{expires: []Deadline{Never, 1000}[i%2], work: w}
+		e := t.Edit(strconv.Itoa(i), time.Time{})
+		e.Put(p)
+		e.Expires(p.expires)
+		e.Close()
+	}
+	return t, w
+}
+
+func increment(t *Table[*probe], name string) {
+	e := t.Edit(name, time.Time{})
+	defer e.Close()
+	e.Value.n++
+}
+
+func TestManyCallersSweepOnce(t *testing.T) {
+	const names, callers = 4000, 200
+	table, w := probes(names)
+	table.lockAll() // so that the callers pile up
+	var started, done sync.WaitGroup
+	for i := range callers {
+		started.Add(1)
+		done.Go(func() {
+			started.Done()
+			name := strconv.Itoa(2*i + 1)
+			r := table.Read(time.UnixMilli(1000), name)
+			defer r.Close()
+			if r.Get(name) != nil {
+				t.Errorf("%s is seen after it expired", name)
+			}
+		})
+	}
+	started.Wait()
+	table.unlockAll()
+	done.Wait()
+	if looks := w.looks.Load(); looks > 2*names || table.Len() != names/2 {
+		t.Errorf("%d looks at %d names left %d", looks, names, table.Len())
+	}
+}
+
+func TestAViewCopiesOnlyWhatItStillNeeds(t *testing.T) {
+	table, w := probes(1000)
+	v := table.view()
+	defer v.close()
+	increment(table, "1")
+	increment(table, "1")
+	v.release(shardOf("2"))
+	increment(table, "2")
+	if copies := w.copies.Load(); copies != 1 {
+		t.Errorf("%d values were copied, want 1", copies)
+	}
+}
+
+func TestAllOutlastsASweepAndALoad(t *testing.T) {
+	const names = 1000
+	table, _ := probes(names)
+	other, _ := probes(3)
+	seen := 0
+	for _, p := range table.All() {
+		seen++
+		switch seen {
+		case 1:
+			increment(table, "0")
+			table.Sweep(time.UnixMilli(1000))
+		case names / 2:
+			table.replace(other)
+			increment(table, "2")
+		}
+		if p.n != 0 {
+			t.Error("a later write is seen")
+		}
+	}
+	if seen != names || table.Len() != 3 {
+		t.Errorf("saw %d of %d names, and %d are left", seen, names, table.Len())
+	}
+}
+
+// The writer raises the names in turn, so at any moment their values fall by at
+// most one from the first name to the last.
+func TestReadsOfManyNamesAreOneMoment(t *testing.T) {
+	table, _ := probes(8)
+	names := []string{"0", "1", "2", "3", "4", "5", "6", "7"}
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	wg.Go(func() {
+		for i := range 100_000 {
+			increment(table, names[i%len(names)])
+		}
+	})
+	check := func(call string, get func(i int) *probe) {
+		for i := 1; i < len(names); i++ {
+			if get(i).n > get(i-1).n || get(i).n < get(0).n-1 {
+				t.Errorf("%s saw %d, and then %d", call, get(i-1).n, get(i).n)
+			}
+		}
+	}
+	for range 200 {
+		all := maps.Collect(table.All())
+		check("All", func(i int) *probe { return all[names[i]] })
+		shared := table.Share(time.Time{}, names...)
+		check("Share", func(i int) *probe { return shared[i] })
+		r := table.Read(time.Time{}, names...)
+		check("Read", func(i int) *probe { return r.Get(names[i]) })
+		r.Close()
+	}
+}
