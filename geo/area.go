@@ -60,7 +60,8 @@ func Bounds(west, south, east, north float64) Area {
 	if !isFinite(west) || !isFinite(east) {
 		return invalidArea("bounds from longitude %v to %v must be finite", west, east)
 	}
-	if ordered := -poleLat <= south && south <= north && north <= poleLat; !ordered {
+	ordered := -poleLat <= south && south <= north && north <= poleLat
+	if !ordered {
 		return invalidArea("bounds from latitude %v to %v must run from south to north, within ±%d", south, north, poleLat)
 	}
 	return areaOf(spatial.NewViewport(spatial.Rect{West: west, East: east, South: south, North: north}))

@@ -53,6 +53,9 @@ func (c Cursor) MarshalText() ([]byte, error) { return c.AppendText(nil) }
 
 // UnmarshalText implements [encoding.TextUnmarshaler], as [ParseCursor] does.
 func (c *Cursor) UnmarshalText(text []byte) error {
+	if c == nil {
+		return errNilCursor
+	}
 	parsed, err := ParseCursor(string(text))
 	if err == nil {
 		*c = parsed

@@ -21,4 +21,7 @@ var (
 	ErrVersion = snapshot.ErrVersion // saved by a newer release
 )
 
-var errNilIndex = errors.New("geo: write to a nil *Index")
+var (
+	errNilIndex  = errors.New("geo: write to a nil *Index")
+	errNilCursor = errors.New("geo: write to a nil *Cursor")
+)

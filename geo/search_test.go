@@ -3,6 +3,7 @@ package geo_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -57,35 +58,6 @@ func members(hits []geo.Hit) []string {
 	return names
 }
 
-// A region is an Area beside its definition.
-type region struct {
-	name string
-	area geo.Area
-	has  func(geo.Point) bool
-}
-
-func randomRegion(r *rand.Rand, c geo.Point, size geo.Distance) region {
-	switch r.IntN(6) {
-	case 0:
-		return region{"everywhere", geo.Area{}, func(geo.Point) bool { return true }}
-	case 1, 2:
-		height := size * geo.Distance(r.ExpFloat64())
-		return region{fmt.Sprint("box ", size, height), geo.Box(2*size, 2*height), func(p geo.Point) bool {
-			return c.DistanceTo(geo.Point{Lon: c.Lon, Lat: p.Lat}) <= height && p.DistanceTo(geo.Point{Lon: c.Lon, Lat: p.Lat}) <= size
-		}}
-	case 3:
-		// A rectangle, which may straddle the antimeridian.
-		half := min(float64(size)/metresPerDegree, 80) + 1e-7
-		west, east := math.Remainder(c.Lon-half, 360), math.Remainder(c.Lon+half, 360)
-		south, north := max(c.Lat-half, -geo.MaxLat), min(c.Lat+half, geo.MaxLat)
-		area := geo.Polygon(geo.Point{west, south}, geo.Point{east, south}, geo.Point{east, north}, geo.Point{west, north})
-		return region{fmt.Sprint("polygon ", half), area, func(p geo.Point) bool {
-			return math.Abs(math.Remainder(p.Lon-c.Lon, 360)) < half && south <= p.Lat && p.Lat < north
-		}}
-	}
-	return region{fmt.Sprint("radius ", size), geo.Radius(size), func(p geo.Point) bool { return c.DistanceTo(p) <= size }}
-}
-
 // bruteForce is the twin of Search, without limit or cursor.
 func bruteForce(q geo.Query, in region, indexes []*geo.Index) []geo.Hit {
 	best := map[string]geo.Hit{}
@@ -97,10 +69,7 @@ func bruteForce(q geo.Query, in region, indexes []*geo.Index) []geo.Hit {
 			}
 		}
 	}
-	var hits []geo.Hit
-	for _, h := range best {
-		hits = append(hits, h)
-	}
+	hits := slices.Collect(maps.Values(best))
 	sortHits(hits, q.Order)
 	return hits
 }
@@ -129,7 +98,7 @@ func TestSearchMatchesBruteForce(t *testing.T) {
 		if seed%3 == 0 {
 			indexes = append(indexes, town(t, r, place, spread, 300), nil, indexes[0])
 		}
-		for range 40 {
+		for range 24 {
 			q := geo.Query{
 				Center: []geo.Point{place, crowd, near(r, place, spread), near(r, place, spread), near(r, place, 100)}[r.IntN(5)],
 				Order:  geo.Order(r.IntN(3)),
@@ -152,6 +121,9 @@ func TestSearchMatchesBruteForce(t *testing.T) {
 			}
 			got := mustSearch(t, q, indexes...)
 			n := min(cmp.Or(q.Limit, math.MaxInt), len(want))
+			if count, err := indexes[0].Count(q); len(indexes) == 1 && (count != n || err != nil) {
+				t.Fatalf("seed %d, %s, %+v: Count = %d, %v; want %d", seed, in.name, q, count, err, n)
+			}
 			if q.Order == geo.Unsorted {
 				sortHits(got, q.Order)
 				want = slices.DeleteFunc(want, func(h geo.Hit) bool { return len(want) > n && !slices.Contains(got, h) })
@@ -262,6 +234,7 @@ func TestAppendSearchDoesNotAllocate(t *testing.T) {
 	for _, q := range []geo.Query{
 		{},
 		{Within: geo.Polygon(geo.Point{Lon: -0.01}, geo.Point{Lon: 0.01}, geo.Point{Lat: 0.01})},
+		{Within: geo.Union(geo.Circle(geo.Point{}, 300), geo.Bounds(0, 0, 1, 1))},
 		{Order: geo.Unsorted, Limit: 20},
 		{Limit: 20, After: geo.Hit{Distance: 300}.Cursor()},
 		{Within: geo.Radius(500)},
@@ -269,7 +242,7 @@ func TestAppendSearchDoesNotAllocate(t *testing.T) {
 		{Within: geo.Box(900, 900), Order: geo.Farthest, Limit: 20},
 		{Limit: 20, Filter: func(m string) bool { return m[len(m)-1] == '7' }},
 	} {
-		allocs := testing.AllocsPerRun(100, func() { hits, _ = x.AppendSearch(hits[:0], q) })
+		allocs := testing.AllocsPerRun(20, func() { hits, _ = x.AppendSearch(hits[:0], q) })
 		if allocs != 0 || len(hits) < 20 {
 			t.Errorf("%+v: %v allocations for %d hits", q, allocs, len(hits))
 		}

@@ -1,6 +1,8 @@
 package geo
 
 import (
+	"cmp"
+	"io"
 	"maps"
 	"os"
 	"testing"
@@ -52,8 +54,19 @@ func TestNilIndexReadsAsEmpty(t *testing.T) {
 		new(Index).UnmarshalBinary(saved) != nil {
 		t.Error("a nil index is not empty")
 	}
-	if _, err := x.Add("m", Point{}); err == nil {
+	count, countErr := x.Count(Query{})
+	clusters, clustersErr := x.Clusters(Area{}, 0)
+	written, writeErr := x.WriteTo(io.Discard)
+	if err := cmp.Or(countErr, clustersErr, writeErr); err != nil || count+len(clusters)+x.Clone().Len() != 0 || written != int64(len(saved)) {
+		t.Errorf("a nil index is not empty: %v", err)
+	}
+	_, addErr := x.Add("m", Point{})
+	_, addAllErr := x.AddAll(nil)
+	if addErr == nil || addAllErr == nil || x.UnmarshalBinary(saved) == nil {
 		t.Error("a write to a nil index succeeded")
+	}
+	if (*Cursor)(nil).UnmarshalText(nil) == nil {
+		t.Error("a write to a nil cursor succeeded")
 	}
 }
 

@@ -2,9 +2,9 @@ package redisstore
 
 import (
 	"context"
-	"math"
 
 	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/internal/spatial"
 )
 
 // Search searches GEO keys as if they were one, such as a key for each city,
@@ -13,8 +13,9 @@ import (
 //
 // It reads ranges of scores and searches them here, which takes a few round
 // trips. With a Limit, what it reads follows the limit rather than the number of
-// members in the area. It is not atomic: a member that does not change
-// meanwhile is seen exactly once, and one that moves may be missed.
+// members in the area, though each key costs a few commands. It is not atomic: a
+// member that does not change meanwhile is seen exactly once, and one that moves
+// may be missed.
 func (db *DB) Search(ctx context.Context, q geo.Query, keys ...string) ([]geo.Hit, error) {
 	if err := q.Validate(); err != nil {
 		return nil, err
@@ -23,36 +24,31 @@ func (db *DB) Search(ctx context.Context, q geo.Query, keys ...string) ([]geo.Hi
 	return hits, wrap(err)
 }
 
-// search pages through the unfiltered result, so that the filter sees only
-// members whose place in it is certain.
 func (db *DB) search(ctx context.Context, q geo.Query, keys []string) ([]geo.Hit, error) {
-	const pageGrowth = 4
 	if q.Order == geo.Unsorted {
-		q.Order = geo.Nearest // only a sorted search can resume
+		q.Order = geo.Nearest // only an order tells the mirror when it has read enough
 	}
-	m := newMirror(db, q, keys)
-	if err := m.guess(ctx); err != nil {
-		return nil, err
-	}
+	query := spatial.QueryOf(q)
+	m := newMirror(db, query, keys)
+	defer m.searcher.Release()
+
 	var hits []geo.Hit
-	page := q
-	page.Filter = nil
-	for {
-		found, err := m.search(ctx, page)
-		if err != nil {
+	keep := func(match *spatial.Match) {
+		hits = append(hits, geo.Hit{Member: match.Member, Point: geo.Point(match.Point), Distance: geo.Distance(match.Distance)})
+	}
+	if q.Filter != nil {
+		page := func(q spatial.Query) ([]spatial.Match, error) { return m.search(ctx, q) }
+		if err := spatial.EachKept(query, q.Filter, page, keep); err != nil {
 			return nil, err
 		}
-		for _, h := range found {
-			if q.Filter == nil || q.Filter(h.Member) {
-				if hits = append(hits, h); len(hits) == q.Limit {
-					return hits, nil
-				}
-			}
-		}
-		if q.Limit == 0 || len(found) < page.Limit {
-			return hits, nil
-		}
-		page.After = found[len(found)-1].Cursor()
-		page.Limit = min(page.Limit, math.MaxInt/pageGrowth) * pageGrowth
+		return hits, nil
 	}
+	matches, err := m.search(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	for i := range matches {
+		keep(&matches[i])
+	}
+	return hits, nil
 }

@@ -60,14 +60,21 @@ func randomPoint(r *rand.Rand) geo.Point {
 func randomQuery(r *rand.Rand) geo.Query {
 	q := geo.Query{Center: randomPoint(r), Order: geo.Order(r.IntN(2)), Limit: []int{0, 1, 3, 10, 70, math.MaxInt}[r.IntN(6)]}
 	size := func() geo.Distance { return []geo.Distance{0, 1, 900, 50e3, 1200e3, 9000e3}[r.IntN(6)] }
-	switch r.IntN(7) {
+	p := randomPoint(r)
+	ring := func() []geo.Point { return []geo.Point{near(r, p, 3), near(r, p, 3), near(r, p, 3), near(r, p, 3)} }
+	switch r.IntN(9) {
 	case 0, 1:
 		q.Within = geo.Radius(size())
 	case 2, 3:
 		q.Within = geo.Box(size(), size())
-	case 4, 5:
-		p := randomPoint(r)
-		q.Within = geo.Polygon(near(r, p, 3), near(r, p, 3), near(r, p, 3), near(r, p, 3))
+	case 4:
+		q.Within = geo.Polygon(ring()...)
+	case 5:
+		q.Within = geo.Rings(ring(), ring())
+	case 6:
+		q.Within = geo.Bounds(p.Lon-200*r.Float64(), p.Lat-1, p.Lon+r.Float64(), 90)
+	case 7:
+		q.Within = geo.Union(geo.Rings(ring()), geo.Circle(p, size()), geo.Circle(randomPoint(r), size()))
 	}
 	if r.IntN(3) == 0 {
 		suffix := []string{"1", "42"}[r.IntN(2)]
@@ -157,6 +164,58 @@ func checkSearchCost(t *testing.T, b backend) {
 			if want := must(x.Search(c.q)); !slices.Equal(got, want) || members > c.most || trips > 30 {
 				t.Errorf("spread %v, %s: %d round trips and %d members gave %v, want %v", spread, name, trips, members, got, want)
 			}
+		}
+		if spread > 0 {
+			checkGenerousLimit(t, db.Index(key), s, centre)
+		}
+	}
+	checkManyKeys(t, db, s)
+}
+
+func checkGenerousLimit(t *testing.T, x *Index, s *spy, centre geo.Point) {
+	q := geo.Query{Center: centre, Within: geo.Radius(300)}
+	var want, got []geo.Hit
+	_, unlimited := s.cost(func() { want = must(x.Search(t.Context(), q)) })
+	for _, q.Limit = range []int{100, 10_000, 100_000} {
+		trips, members := s.cost(func() { got = must(x.Search(t.Context(), q)) })
+		if len(want) == 0 || !slices.Equal(got, want) || trips > 2 || members > unlimited {
+			t.Errorf("limit %d: %d hits took %d round trips and %d members; with no limit, %d took %d members",
+				q.Limit, len(got), trips, members, len(want), unlimited)
+		}
+	}
+}
+
+// checkManyKeys searches a key for each town. One member is in them all.
+func checkManyKeys(t *testing.T, db *DB, s *spy) {
+	const towns, each = 100, 60
+	ctx, r := t.Context(), rand.New(rand.NewPCG(6, 6))
+	keys, indexes := make([]string, towns), make([]*geo.Index, towns)
+	var centre geo.Point
+	for i := range towns {
+		centre = near(r, geo.Point{}, 60)
+		keys[i], indexes[i] = unique(), new(geo.Index)
+		for j := range each {
+			must(indexes[i].Add(fmt.Sprint(i, "-", j), near(r, centre, 0.1)))
+		}
+		must(indexes[i].Add("everywhere", near(r, centre, 0.1)))
+		must(db.Index(keys[i]).AddAll(ctx, indexes[i].All()))
+	}
+	for name, c := range map[string]struct {
+		q    geo.Query
+		most int64
+	}{
+		"nearest":        {geo.Query{Limit: 20}, 2*towns + 3*each},
+		"all":            {geo.Query{}, 2 * towns * each},
+		"farthest":       {geo.Query{Order: geo.Farthest, Limit: 1000}, 3 * towns * each},
+		"all after some": {geo.Query{After: geo.Hit{Distance: 100 * geo.Kilometer}.Cursor()}, 3 * towns * each},
+	} {
+		c.q.Center = centre
+		var got []geo.Hit
+		trips, members := s.cost(func() { got = must(db.Search(ctx, c.q, keys...)) })
+		t.Logf("many keys, %s: %d round trips, %d members", name, trips, members)
+		// Looking every hit up in every key would take 19 round trips.
+		if want := must(geo.Search(c.q, indexes...)); !slices.Equal(got, want) || members > c.most || trips > 17 {
+			t.Errorf("many keys, %s: %d round trips and %d members gave %d hits, want %d", name, trips, members, len(got), len(want))
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package spatial
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // A cell is an aligned square of the grid, 2^shift indexes on a side, with its
 // south-west corner at (x, y). Its members have one unbroken range of scores.
@@ -12,6 +15,13 @@ type cell struct {
 // minShift is that of the smallest cell. Its range of scores starts on a
 // multiple of four, which a float64 holds exactly even above 2⁵³.
 const minShift = 1
+
+// cellAround returns the smallest cell that holds the scores of two points.
+func cellAround(a, b float64) cell {
+	shift := uint8(max((bits.Len64(uint64(a)^uint64(b))+1)/2, minShift))
+	x, y := deinterleave(uint64(a))
+	return cell{x >> shift << shift, y >> shift << shift, shift}
+}
 
 func (c cell) side() uint32 { return 1 << c.shift }
 

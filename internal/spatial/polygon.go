@@ -137,10 +137,11 @@ func (g *polygon) share(c cell) share {
 // slanting edges can all overlap a box that the edges miss, so it gives up once
 // testing the members would be cheaper.
 func (g *polygon) mayTouch(box Rect) bool {
-	const maxLeaves = 64
-	tried := 0
-	return g.tree.find(box.overlaps, func(i int) bool {
-		tried++
-		return tried > maxLeaves || slices.ContainsFunc(g.leaf(i), box.meets)
-	})
+	const maxSteps = 256
+	steps := 0
+	enter := func(r Rect) bool {
+		steps++
+		return steps > maxSteps || box.overlaps(r)
+	}
+	return g.tree.find(enter, func(i int) bool { return steps > maxSteps || slices.ContainsFunc(g.leaf(i), box.meets) })
 }

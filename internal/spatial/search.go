@@ -126,7 +126,7 @@ func (s *Searcher) gather(q Query, sets []*zset.Set) {
 	}
 	s.walkSet(sets[first])
 	for i, set := range sets {
-		if i != first && s.window.mayHold(set) {
+		if i != first && s.mayMatchIn(set) {
 			s.walkSet(set)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // gatherDistinct is Gather for several sets, in which a member counts only where
 // it is nearest. Asking every set about every match would cost their product. So
 // it gathers as if no member were in two sets, weeds the result, and asks for more
-// if too little is left.
+// if too little is left. Every score in the sets must be that of a point.
 func (s *Searcher) gatherDistinct(q Query, sets []*zset.Set) {
 	round := q
 	if q.Limit > 0 {
@@ -110,6 +110,18 @@ func (s *Searcher) nearestPlace(member string, sets []*zset.Set) (nearest Point)
 		}
 	}
 	return nearest
+}
+
+// mayMatchIn is false only if set has nothing to add to the matches so far.
+func (s *Searcher) mayMatchIn(set *zset.Set) bool {
+	if !s.window.mayHold(set) {
+		return false
+	}
+	if s.Order != Farthest {
+		return true // the window has closed in on the nearest
+	}
+	best, ok := s.bestRank(cellAround(set.Span()))
+	return ok && best <= s.worst.rank
 }
 
 // likeliest returns the index of the set that has a score closest to the

@@ -1,0 +1,108 @@
+package redisstore
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/footfall/footfall/internal/spatial"
+)
+
+// A scoreRange is the scores from one up to, but not including, another. The zero
+// scoreRange is empty.
+type scoreRange struct{ from, to float64 }
+
+func (s scoreRange) covers(r spatial.Region) bool { return s.from <= r.From && r.To <= s.to }
+
+// fewNeighbours is the most members that a guess may read, each way, from outside
+// the region around the centre.
+const fewNeighbours = 32
+
+// guess gives a search for the nearest few its first cutoff. The members next
+// to the centre in score order are mostly next to it on the ground too.
+//
+// Several keys share the limit between them. For most, that shows that they have
+// nothing near the centre, and they are not read again. The best few are then asked
+// for the whole limit.
+func (m *mirror) guess(ctx context.Context, q spatial.Query) error {
+	firstPage := q.After == spatial.Cursor{}
+	if q.Order != spatial.Nearest || !firstPage || q.Limit == 0 || q.Limit > batchEntries/2 || len(m.unread) == 0 {
+		return nil
+	}
+	every := make([]int, len(m.keys))
+	for key := range every {
+		every[key] = key
+	}
+	each := (q.Limit + len(m.keys) - 1) / len(m.keys)
+	if err := m.readNeighbours(ctx, every, each); err != nil {
+		return err
+	}
+	if each == q.Limit || each > fewNeighbours {
+		return nil
+	}
+	return m.readNeighbours(ctx, m.bestKeys(q), q.Limit)
+}
+
+// bestKeys returns the keys of the best few matches so far.
+func (m *mirror) bestKeys(q spatial.Query) (keys []int) {
+	const fewBest = 3
+	q.Limit = fewBest
+	for _, match := range m.searcher.Search(q, &m.set) {
+		keys = append(keys, m.keyOf[match.Member])
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// guessRange returns the scores from which a guess may read n members each way. Many
+// must come from the region around the centre, or a small area with a generous limit
+// would cost its limit.
+func (m *mirror) guessRange(n int) scoreRange {
+	centre := m.query.Centre.Score()
+	hull := scoreRange{math.Inf(1), math.Inf(-1)}
+	for _, r := range m.plan.Cover() {
+		if n <= fewNeighbours || r.From <= centre && centre < r.To {
+			hull = scoreRange{min(hull.from, r.From), max(hull.to, r.To)}
+		}
+	}
+	return hull
+}
+
+// readNeighbours copies up to n members on each side of the centre from some keys.
+func (m *mirror) readNeighbours(ctx context.Context, keys []int, n int) error {
+	within := m.guessRange(n)
+	if len(keys) == 0 || within.from >= within.to {
+		return nil
+	}
+	centre := formatScore(min(max(m.query.Centre.Score(), within.from), within.to))
+	upward := &redis.ZRangeBy{Min: centre, Max: "(" + formatScore(within.to), Count: int64(n)}
+	downward := &redis.ZRangeBy{Min: formatScore(within.from), Max: "(" + centre, Count: int64(n)}
+	ups, downs := make([]*redis.ZSliceCmd, len(keys)), make([]*redis.ZSliceCmd, len(keys))
+	err := m.db.send(ctx, func(p redis.Pipeliner) {
+		for i, key := range keys {
+			ups[i] = p.ZRangeByScoreWithScores(ctx, m.keys[key], upward)
+			downs[i] = p.ZRevRangeByScoreWithScores(ctx, m.keys[key], downward)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for i, key := range keys {
+		above, below := entriesOf(ups[i]), entriesOf(downs[i])
+		if err := m.add(key, slices.Concat(above, below)); err != nil {
+			return err
+		}
+		// A full page may have stopped among equal scores, so its last does not count as read.
+		read := within
+		if len(above) == n {
+			read.to = above[n-1].score
+		}
+		if len(below) == n {
+			read.from = math.Nextafter(below[n-1].score, math.Inf(1))
+		}
+		m.guessed[key] = read
+	}
+	return nil
+}
