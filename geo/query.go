@@ -21,7 +21,7 @@ type Query struct {
 
 	// Filter, if not nil, picks the members to keep, before Limit applies. It
 	// runs with no lock held, so it may use the index. It is called at most
-	// once for each member that does not move meanwhile.
+	// once for each member. The hits are still those of one moment.
 	Filter func(member string) bool
 }
 

@@ -204,6 +204,25 @@ func TestCallbacksMayWrite(t *testing.T) {
 	}
 }
 
+// The only member that the filter wants is always there, but moves from the end of
+// the result to the start while the filter is busy with the others.
+func TestFilterFindsAMemberThatMoves(t *testing.T) {
+	x := town(t, rand.New(rand.NewPCG(5, 5)), geo.Point{}, 1, 100)
+	mustAdd(t, x, "courier", geo.Point{Lon: 50})
+	asked := map[string]bool{}
+	hits := mustSearch(t, geo.Query{Limit: 2, Filter: func(member string) bool {
+		if asked[member] {
+			t.Errorf("the filter saw %q twice", member)
+		}
+		asked[member] = true
+		mustAdd(t, x, "courier", geo.Point{})
+		return member == "courier"
+	}}, x)
+	if len(hits) != 1 {
+		t.Errorf("got %v, want the courier", hits)
+	}
+}
+
 func TestConcurrentUse(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 6))
 	pair := []*geo.Index{town(t, r, geo.Point{}, 1, 300), town(t, r, geo.Point{}, 1, 300)}

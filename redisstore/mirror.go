@@ -104,8 +104,8 @@ func (m *mirror) isNearest(member string, key int, distance float64) bool {
 	return key != oldKey && (distance < old || distance == old && key < oldKey)
 }
 
-// search reads until it can answer q, which is the mirror's query or a later page
-// of it. The result is valid until the next call.
+// search reads until it can answer q, which is the mirror's query with any
+// limit. The result is valid until the next call.
 func (m *mirror) search(ctx context.Context, q spatial.Query) ([]spatial.Match, error) {
 	if err := m.guess(ctx, q); err != nil {
 		return nil, err

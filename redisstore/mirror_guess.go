@@ -27,8 +27,8 @@ const fewNeighbours = 32
 // nothing near the centre, and they are not read again. The best few are then asked
 // for the whole limit.
 func (m *mirror) guess(ctx context.Context, q spatial.Query) error {
-	firstPage := q.After == spatial.Cursor{}
-	if q.Order != spatial.Nearest || !firstPage || q.Limit == 0 || q.Limit > batchEntries/2 || len(m.unread) == 0 {
+	fromCentre := q.Order == spatial.Nearest && q.After == spatial.Cursor{}
+	if !fromCentre || m.copied > 0 || q.Limit == 0 || q.Limit > batchEntries/2 || len(m.unread) == 0 {
 		return nil
 	}
 	every := make([]int, len(m.keys))

@@ -20,6 +20,9 @@ func (db *DB) Search(ctx context.Context, q geo.Query, keys ...string) ([]geo.Hi
 	if err := q.Validate(); err != nil {
 		return nil, err
 	}
+	if err := db.check(); err != nil {
+		return nil, wrap(err)
+	}
 	hits, err := db.search(ctx, q, keys)
 	return hits, wrap(err)
 }
