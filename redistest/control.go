@@ -7,32 +7,37 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/footfall/footfall/redistest/internal/engine"
 	"github.com/footfall/footfall/redistest/internal/resp"
+	"github.com/footfall/footfall/redistest/internal/session"
 )
 
 // ErrCommand reports that [Server.Do] was given no command, or [Server.Fail] the
 // name of one that the server does not have.
-var ErrCommand = engine.ErrCommand
+var ErrCommand = session.ErrCommand
 
 // Now returns the server's time, which governs TTLs, stream IDs and idle times.
 // It runs with the real time until the test changes that.
-func (s *Server) Now() time.Time { return s.engine().Now() }
+func (s *Server) Now() time.Time {
+	var now time.Time
+	core := s.core()
+	core.Step(func() { now = core.Time() })
+	return now
+}
 
 // Freeze stops the server's clock. A BLOCK timeout still comes in real time.
-func (s *Server) Freeze() { s.engine().Freeze(true) }
+func (s *Server) Freeze() { s.core().Freeze(true) }
 
 // Resume starts the server's clock again, from where it stands.
-func (s *Server) Resume() { s.engine().Freeze(false) }
+func (s *Server) Resume() { s.core().Freeze(false) }
 
 // SetTime sets the server's clock, which goes on running unless it is frozen.
 // A step forward acts as [Server.Advance] does.
-func (s *Server) SetTime(t time.Time) { s.engine().SetTime(t) }
+func (s *Server) SetTime(t time.Time) { s.core().SetTime(t) }
 
 // Advance moves the server's clock on by d. Before it returns, the keys whose
 // time has passed expire, and blocked reads are d nearer their timeouts. As in
 // Redis, a key lives through the last millisecond of its TTL.
-func (s *Server) Advance(d time.Duration) { s.engine().Advance(d) }
+func (s *Server) Advance(d time.Duration) { s.core().Advance(d) }
 
 // Do runs one command, to set up or inspect a test, on a connection of its own
 // to database 0. It never blocks, and [Server.Fail] does not apply to it.
@@ -47,7 +52,7 @@ func (s *Server) Do(args ...string) (any, error) {
 		return nil, ErrClosed
 	}
 	var wire bytes.Buffer
-	s.engine().Do(&wire, args)
+	s.core().Do(&wire, args)
 	reply, err := resp.NewReader(&wire).Reply()
 	if err != nil {
 		return nil, err
@@ -80,7 +85,8 @@ func plain(r resp.Reply) any {
 // reply should start with an error code: "LOADING Redis is loading". After
 // MULTI, such a failure aborts the transaction.
 func (s *Server) Fail(reply string, commands ...string) (restore func(), err error) {
-	if restore, err = s.engine().Fail(reply, commands); err != nil {
+	restore, err = s.core().Fail(reply, commands)
+	if err != nil {
 		err = fmt.Errorf("redistest: %w", err)
 	}
 	return restore, err
@@ -88,4 +94,7 @@ func (s *Server) Fail(reply string, commands ...string) (restore func(), err err
 
 // EnablePolygons makes GEOSEARCH and GEOSEARCHSTORE take Valkey's BYPOLYGON.
 // Redis refuses that option, so by default the fake does too.
-func (s *Server) EnablePolygons() { s.engine().EnablePolygons() }
+func (s *Server) EnablePolygons() {
+	core := s.core()
+	core.Step(func() { core.Polygons = true })
+}

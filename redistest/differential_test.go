@@ -179,6 +179,11 @@ func (e *episode) compareContents(p *pair) {
 			check("GET", key.Text)
 			check("ZRANGE", key.Text, "0", "-1", "WITHSCORES")
 			check("XINFO", "STREAM", key.Text, "FULL", "COUNT", "0")
+			for _, f := range families {
+				for _, dump := range f.dumps {
+					check(split(strings.ReplaceAll(dump, "$key", join([]string{key.Text})))...)
+				}
+			}
 		}
 	}
 }

@@ -1,10 +1,14 @@
 package redistest_test
 
 import (
-	_ "embed"
+	"cmp"
+	"embed"
+	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,11 +17,54 @@ import (
 	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
-//go:embed testdata/grammar.txt
-var grammar string
+//go:embed testdata/grammar*.txt
+var grammarFiles embed.FS
 
-//go:embed testdata/grammar-large.txt
-var largeGrammar string
+var grammarFlag = flag.String("grammar", "*", "draw only from the files testdata/grammar-PATTERN.txt; \"base\" is grammar.txt")
+
+// grammar returns the rules that -grammar picks. A file whose name ends in
+// "large" is only for the episodes that start from large values.
+func grammar(large bool) string {
+	var rules strings.Builder
+	files, _ := grammarFiles.ReadDir("testdata")
+	for _, file := range files {
+		name := strings.TrimSuffix(strings.TrimPrefix(file.Name(), "grammar"), ".txt")
+		name, isLarge := strings.CutSuffix(name, "-large")
+		wanted, _ := filepath.Match(*grammarFlag, cmp.Or(strings.TrimPrefix(name, "-"), "base"))
+		if wanted && isLarge == large {
+			text, _ := grammarFiles.ReadFile("testdata/" + file.Name())
+			rules.WriteString(string(text) + "\n")
+		}
+	}
+	return rules.String()
+}
+
+// A family is what the differential test must know of some commands, beyond
+// their grammar. Any field may be left out.
+type family struct {
+	keys        map[string][]string // more of keysByKind
+	pools       map[string][]string
+	loosenesses []looseness
+	fill        map[string]int // rules that make large values, and how often to draw each
+	dumps       []string       // commands that show all of a value, with $key for its key
+	// adjust may change a command that was drawn. It reports whether Redis
+	// defines the reply, at once and whatever the time.
+	adjust func(g *generator, args []string) bool
+}
+
+var families []family
+
+// addFamily is for a test file to call, as: var _ = addFamily(family{...}).
+func addFamily(f family) bool {
+	families = append(families, f)
+	maps.Copy(keysByKind, f.keys)
+	maps.Copy(pools, f.pools)
+	for _, keys := range f.keys {
+		pools["$key"] = append(pools["$key"], keys...)
+	}
+	loosenesses = append(loosenesses, f.loosenesses...)
+	return true
+}
 
 var keysByKind = map[string][]string{
 	"$str": {"s1", "s2"}, "$bits": {"b1", "b2", "b3"}, "$hll": {"h1", "h2"},
@@ -60,7 +107,7 @@ type generator struct {
 func newGenerator(seed uint64) *generator {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 	g.place = pick(g, []geo.Point{{Lon: 121.47, Lat: 31.23}, {}, {Lon: 179.99, Lat: -17}, {Lon: 25, Lat: 70}, {Lon: -63, Lat: -83}})
-	g.learn(grammar)
+	g.learn(grammar(false))
 	return g
 }
 
@@ -81,7 +128,7 @@ func (g *generator) learn(grammar string) {
 // its encodings, and makes g draw commands to suit them.
 func (g *generator) enlarge() (fill [][]string) {
 	g.large = true
-	g.learn(largeGrammar)
+	g.learn(grammar(true))
 	add := func(n int, rule string) {
 		for range n {
 			fill = append(fill, g.expand(strings.Fields(rule)))
@@ -95,6 +142,11 @@ func (g *generator) enlarge() (fill [][]string) {
 	add(700, "XADD $stream $newid "+pick(g, []string{"f $wide", "f $long", "{ $member ( $text | $wide | $long ) }"}))
 	add(4, "XGROUP CREATE $stream $group 0")
 	add(6, "XREADGROUP GROUP $group $consumer COUNT 40 STREAMS $stream >")
+	for _, f := range families {
+		for _, rule := range slices.Sorted(maps.Keys(f.fill)) {
+			add(f.fill[rule], rule)
+		}
+	}
 	return fill
 }
 
@@ -107,7 +159,9 @@ func (g *generator) command() []string {
 		for g.IntN(5) == 0 && (args[0] != "ZADD" || !slices.Contains(args, "lex")) {
 			args = g.mutate(args)
 		}
-		if g.untime(args); isDeterminate(args) {
+		g.untime(args)
+		refuses := func(f family) bool { return f.adjust != nil && !f.adjust(g, args) }
+		if isDeterminate(args) && !slices.ContainsFunc(families, refuses) {
 			if g.IntN(10) == 0 {
 				args[0] = strings.ToLower(args[0])
 			}

@@ -23,9 +23,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/footfall/footfall/redistest/internal/engine"
+	"github.com/footfall/footfall/redistest/internal/commands"
 	"github.com/footfall/footfall/redistest/internal/memconn"
 	"github.com/footfall/footfall/redistest/internal/resp"
+	"github.com/footfall/footfall/redistest/internal/session"
 )
 
 // ErrClosed is the error from using a [Server] after Close.
@@ -35,7 +36,7 @@ var ErrClosed = errors.New("redistest: server closed")
 // safe for concurrent use, and must not be copied after first use.
 type Server struct {
 	start sync.Once
-	e     *engine.Engine // use the engine method
+	state *session.Server // use the core method
 
 	mu        sync.Mutex
 	closed    bool
@@ -70,9 +71,9 @@ func Start(t TB) *Server {
 	return s
 }
 
-func (s *Server) engine() *engine.Engine {
-	s.start.Do(func() { s.e = engine.New() })
-	return s.e
+func (s *Server) core() *session.Server {
+	s.start.Do(func() { s.state = session.NewServer(commands.Table()) })
+	return s.state
 }
 
 // Dial returns a connection to s in memory, whatever the network and address.
@@ -118,7 +119,7 @@ func (s *Server) spawn(set *map[io.Closer]bool, c io.Closer, job func()) error {
 
 // converse answers commands until the connection ends.
 func (s *Server) converse(conn *memconn.Conn) {
-	client := s.engine().Connect(conn, conn.Ended())
+	client := s.core().Connect(conn, conn.Ended())
 	defer client.Close()
 	for r := resp.NewReader(conn); ; {
 		args, err := r.Command()
@@ -220,8 +221,8 @@ func (s *Server) Close() error {
 	s.mu.Unlock()
 	closeAll(listeners)
 	s.DropConnections()
+	s.core().Close()
 	s.running.Wait()
-	s.engine().Close()
 	return nil
 }
 

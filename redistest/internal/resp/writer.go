@@ -93,8 +93,19 @@ func (w *Writer) null(kind byte) {
 // Array starts an array of n items.
 func (w *Writer) Array(n int) { w.header('*', int64(n)) }
 
-// Push starts a RESP3 message of n items that answers no command.
-func (w *Writer) Push(n int) { w.header('>', int64(n)) }
+// Push starts a message of n items that answers no command.
+func (w *Writer) Push(n int) { w.list('>', n) }
+
+// Set starts a set of n items.
+func (w *Writer) Set(n int) { w.list('~', n) }
+
+// list starts a kind of aggregate that RESP2 writes as an array.
+func (w *Writer) list(kind byte, n int) {
+	if !w.RESP3 {
+		kind = '*'
+	}
+	w.header(kind, int64(n))
+}
 
 // Map starts a map of n pairs.
 func (w *Writer) Map(n int) {

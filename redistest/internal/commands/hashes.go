@@ -1,0 +1,5 @@
+package commands
+
+func hashCommands() []command {
+	return []command{}
+}

@@ -1,0 +1,5 @@
+package commands
+
+func listCommands() []command {
+	return []command{}
+}

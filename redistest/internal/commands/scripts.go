@@ -1,0 +1,5 @@
+package commands
+
+func scriptCommands() []command {
+	return []command{}
+}

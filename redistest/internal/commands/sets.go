@@ -1,0 +1,5 @@
+package commands
+
+func setCommands() []command {
+	return []command{}
+}

@@ -1,0 +1,81 @@
+// Package commands is the handlers of the fake's commands, and their table.
+//
+// The algorithms belong to the library's other packages. What is here is Redis's
+// grammar, its replies, and the order in which it finds faults.
+//
+// To add a command, write its handler, and put a row in its family's list. A
+// handler that edits a key ends with [keyspace.DB.Changed].
+package commands
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/footfall/footfall/redistest/internal/session"
+)
+
+// Table returns every command that the fake has.
+var Table = sync.OnceValue(func() *session.Table {
+	rows := slices.Concat(
+		stringCommands(),
+		counterCommands(),
+		bitCommands(),
+		bitfieldCommands(),
+		hllCommands(),
+
+		hashCommands(),
+		setCommands(),
+		listCommands(),
+		zsetCommands(),
+		zrangeCommands(),
+		geoCommands(),
+		geosearchCommands(),
+
+		xaddCommands(),
+		xreadCommands(),
+		xdelCommands(),
+		xgroupCommands(),
+		xpendingCommands(),
+		xinfoCommands(),
+
+		keyCommands(),
+		expiryCommands(),
+		scriptCommands(),
+
+		scanCommands(),
+		transactionCommands(),
+		connectionCommands(),
+		trackingCommands(),
+		serverCommands(),
+		clusterCommands(),
+	)
+	specs := make([]session.Spec, len(rows))
+	for i, row := range rows {
+		specs[i] = session.Spec{Name: row.name, Arity: row.arity, Flags: row.flags, Keys: row.keys, Run: row.run}
+	}
+	return session.NewTable(specs)
+})
+
+// A command is a [session.Spec] that fits on one line.
+type command struct {
+	name  string
+	arity int
+	flags session.Flags
+	keys  keyFinder
+	run   session.Handler
+}
+
+type client = session.Client
+
+const (
+	write           = session.Write
+	readOnly        = session.ReadOnly
+	noScript        = session.NoScript
+	blocking        = session.Blocking
+	noAuth          = session.NoAuth
+	mayReplicate    = session.MayReplicate
+	immediate       = session.Immediate
+	whileSubscribed = session.WhileSubscribed
+	whileBusy       = session.WhileBusy
+	noTouch         = session.NoTouch
+)

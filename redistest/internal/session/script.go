@@ -1,0 +1,117 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/footfall/footfall/redistest/internal/resp"
+)
+
+// Why a script's context ends, as [context.Cause] gives it.
+var (
+	ErrKilled = errors.New("script killed")
+	ErrClosed = errors.New("server closed")
+)
+
+// A script is one that is running. It holds the lock only inside Call, so that
+// it can be stopped, but no other step starts until it is done.
+type script struct {
+	started time.Time
+	stop    context.CancelCauseFunc
+	done    chan struct{}
+	wrote   bool
+}
+
+// RunScript calls run, which may use [Client.Call], and must return soon after
+// ctx ends. A SELECT inside it does not outlast it.
+func (c *Client) RunScript(run func(ctx context.Context) error) error {
+	s, db := c.Server, c.DB
+	ctx, stop := context.WithCancelCause(context.Background())
+	defer stop(nil)
+	if s.closed {
+		stop(ErrClosed)
+	}
+	s.script = &script{started: time.Now(), stop: stop, done: make(chan struct{})}
+	s.mu.Unlock()
+	defer func() {
+		s.mu.Lock()
+		close(s.script.done)
+		s.script, c.DB = nil, db
+	}()
+	return run(ctx)
+}
+
+// Call runs a command for a script, inside [Client.RunScript], and returns the
+// reply in RESP2 or RESP3. It never blocks.
+func (c *Client) Call(spec *Spec, args []string, resp3 bool) resp.Reply {
+	s := c.Server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.script.wrote = s.script.wrote || spec.Is(Write)
+
+	outer := c.Out
+	c.Out = resp.Writer{Buf: c.scratch, RESP3: resp3}
+	c.call(spec, args)
+	reply, _ := resp.ParseReply(string(c.Out.Buf))
+	c.scratch, c.Out = emptied(c.Out.Buf), outer
+	return reply
+}
+
+// KillScript stops the running script, unless it has written.
+func (s *Server) KillScript() error {
+	switch {
+	case s.script == nil:
+		return Error("NOTBUSY No scripts in execution right now.")
+	case s.script.wrote:
+		return Error("UNKILLABLE Sorry the script already executed write commands against the dataset. " +
+			"You can either wait the script termination or kill the server in a hard way using the SHUTDOWN NOSAVE command.")
+	}
+	s.script.stop(ErrKilled)
+	return nil
+}
+
+// stopScript stops the running script, whatever it has done, and waits for it.
+func (s *Server) stopScript(cause error) {
+	s.script.stop(cause)
+	s.waitFor(s.script, nil)
+}
+
+// awaitScript waits until no script is running. It gives up, and returns false,
+// on one that has run for busy-reply-threshold.
+func (s *Server) awaitScript() bool {
+	for s.script != nil {
+		left := millis(s.Settings.BusyReplyThreshold) - time.Since(s.script.started)
+		if left <= 0 {
+			return false
+		}
+		s.waitFor(s.script, time.After(left))
+	}
+	return true
+}
+
+// waitFor gives up the lock until a script ends or the timeout comes.
+func (s *Server) waitFor(running *script, timeout <-chan time.Time) {
+	s.mu.Unlock()
+	defer s.mu.Lock()
+	select {
+	case <-running.done:
+	case <-timeout:
+	}
+}
+
+// answerBusy answers a command that comes while another client's script is slow.
+func (c *Client) answerBusy(args []string) {
+	spec, err := c.Server.Resolve(args)
+	switch {
+	case err != nil:
+	case spec.Is(WhileBusy):
+		err = spec.Run(c, args)
+	default:
+		err = Error("BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.")
+	}
+	if err != nil {
+		c.reject(spec, err)
+	}
+	c.flush()
+}

@@ -1,0 +1,152 @@
+// Package session is the fake's server: its clients, and all that happens to a
+// command before and after its handler. It knows no command and no connection.
+// A [Client] takes arguments, finds their [Spec] in a [Table], and writes replies.
+//
+// As in Redis, one thing happens at a time. Each is a step:
+//
+//	read the clock, and expire keys
+//	run one command, or one of the test's calls     EXEC and scripts re-enter here
+//	serve the blocked clients whose keys changed
+//	send the pushes, then the reply
+//
+// What a handler may use is exported, and needs no lock. The methods that say
+// that they are steps take the lock, and so are not for handlers.
+package session
+
+import (
+	"math/rand/v2"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/footfall/footfall/redistest/internal/keyspace"
+)
+
+// A Server is the state of one fake Redis.
+type Server struct {
+	Space    *keyspace.Space
+	Table    *Table
+	Settings Settings
+	Rand     *rand.Rand // seeded, so that a test repeats
+	Polygons bool       // GEOSEARCH takes BYPOLYGON
+	Cluster  bool       // it is the one node of a cluster
+
+	mu     sync.Mutex
+	clock  clock
+	closed bool
+
+	clients map[int64]*Client
+	lastID  int64
+	current *Client   // whose command is running, if anyone's
+	pushed  []*Client // those with pushes to send
+
+	watchers map[keyspace.Key]clientSet
+	tracking tracking
+	blocking blocking
+	script   *script // the one that is running, if any
+
+	expiryTimer *time.Timer
+	timerDue    int64 // when expiryTimer is set for, or never
+
+	faults []*fault
+	state  map[reflect.Type]any // see State
+}
+
+type clientSet map[*Client]bool
+
+// NewServer returns an empty server that runs the commands of t.
+func NewServer(t *Table) *Server {
+	s := &Server{
+		Table:    t,
+		Settings: defaultSettings,
+		Rand:     rand.New(rand.NewPCG(1, 1)),
+		clients:  map[int64]*Client{},
+		watchers: map[keyspace.Key]clientSet{},
+		timerDue: keyspace.Never,
+	}
+	s.Space = keyspace.New(s)
+	return s
+}
+
+// State returns the server's one T, which starts as zero. It is where a family
+// of commands keeps what is not in a key, such as scripts.
+func State[T any](s *Server) *T {
+	t := reflect.TypeFor[T]()
+	state, ok := s.state[t].(*T)
+	if !ok {
+		if s.state == nil {
+			s.state = map[reflect.Type]any{}
+		}
+		state = new(T)
+		s.state[t] = state
+	}
+	return state
+}
+
+// Step runs change as one step. A script that keeps it waiting past
+// busy-reply-threshold is stopped, so that the test does not hang.
+func (s *Server) Step(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for !s.awaitScript() {
+		s.stopScript(ErrKilled)
+	}
+	s.step(change)
+}
+
+// stepWhenFree is Step for the server's own business, which stops no script.
+func (s *Server) stepWhenFree(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for s.script != nil {
+		s.waitFor(s.script, nil)
+	}
+	s.step(change)
+}
+
+// step needs the lock, and no script to be running.
+func (s *Server) step(change func()) {
+	s.tick()
+	s.sendPushes()
+	change()
+	s.wakeBlocked()
+	s.sendPushes()
+	s.setExpiryTimer()
+}
+
+// Close stops any script, and the server's timer. It is a step. The clients
+// must be closed too.
+func (s *Server) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	for s.script != nil {
+		s.stopScript(ErrClosed)
+	}
+	s.stopExpiryTimer()
+}
+
+// KeyChanged implements [keyspace.Observer].
+func (s *Server) KeyChanged(key keyspace.Key, event keyspace.Event) {
+	if !event.Unwatched {
+		s.spoilWatchers(key)
+		s.invalidate(key.Name)
+	}
+	if event.Wakes {
+		s.blocking.signal(key)
+	}
+}
+
+// KeysReplaced implements [keyspace.Observer].
+func (s *Server) KeysReplaced(db *keyspace.DB, affected func(name string) bool) {
+	for key := range s.watchers {
+		if key.DB == db && affected(key.Name) {
+			s.spoilWatchers(key)
+		}
+	}
+	for _, key := range s.blocking.keysIn(db) {
+		if affected(key.Name) {
+			s.blocking.signal(key)
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package session
+
+import "github.com/footfall/footfall/internal/hllcore"
+
+// Settings are the parts of the configuration that can change an answer. Each
+// is named as in CONFIG GET.
+type Settings struct {
+	HashMaxListpackEntries, HashMaxListpackValue int64
+	ListMaxListpackSize                          int64
+	SetMaxIntsetEntries                          int64
+	SetMaxListpackEntries, SetMaxListpackValue   int64
+	ZSetMaxListpackEntries, ZSetMaxListpackValue int64
+	HLLSparseMaxBytes                            int64
+	StreamIdmpDuration, StreamIdmpMaxSize        int64
+	BusyReplyThreshold                           int64 // milliseconds
+}
+
+var defaultSettings = Settings{
+	HashMaxListpackEntries: 512,
+	HashMaxListpackValue:   64,
+	ListMaxListpackSize:    -2,
+	SetMaxIntsetEntries:    512,
+	SetMaxListpackEntries:  128,
+	SetMaxListpackValue:    64,
+	ZSetMaxListpackEntries: 128,
+	ZSetMaxListpackValue:   64,
+	HLLSparseMaxBytes:      hllcore.SparseMax,
+	StreamIdmpDuration:     100,
+	StreamIdmpMaxSize:      100,
+	BusyReplyThreshold:     5000,
+}
