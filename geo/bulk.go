@@ -14,7 +14,7 @@ const smallBatch = 512
 // how many members are new; one that repeats ends up at its last position. It is
 // GEOADD with many members.
 //
-// Readers carry on while it works through a large batch. Other writers wait.
+// Readers carry on while it works through a large batch. Other writers may wait.
 func (x *Index) AddAll(points iter.Seq2[string, Point]) (added int, err error) {
 	if x == nil {
 		return 0, errNilIndex
@@ -23,21 +23,13 @@ func (x *Index) AddAll(points iter.Seq2[string, Point]) (added int, err error) {
 	if err != nil {
 		return 0, err
 	}
-
-	x.writing.Lock()
-	defer x.writing.Unlock()
-	before := x.set.Len()
-	if len(entries) <= smallBatch {
-		x.mu.Lock()
-		defer x.mu.Unlock()
-		putAll(&x.set, entries)
-		return x.set.Len() - before, nil
+	switch {
+	case len(entries) <= smallBatch:
+		return x.addInPlace(entries), nil
+	case len(entries) <= x.Len():
+		return x.addToCopy(entries), nil
 	}
-	next := x.plus(entries)
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.set = *next
-	return x.set.Len() - before, nil
+	return x.addToBatch(zset.Build(entries)), nil
 }
 
 func entriesOf(points iter.Seq2[string, Point]) ([]zset.Entry, error) {
@@ -64,19 +56,41 @@ func putAll(set *zset.Set, entries []zset.Entry) {
 	}
 }
 
-// plus returns a new set of x's members and the entries. It adds the smaller lot
-// to the larger, one by one. The caller holds x.writing.
-func (x *Index) plus(entries []zset.Entry) *zset.Set {
-	if len(entries) <= x.set.Len() {
-		set := x.cloneSet()
-		putAll(set, entries)
-		return set
-	}
-	set := zset.Build(entries)
+func (x *Index) addInPlace(entries []zset.Entry) (added int) {
+	x.lock()
+	defer x.unlock()
+	before := x.set.Len()
+	putAll(&x.set, entries)
+	return x.set.Len() - before
+}
+
+func (x *Index) addToCopy(entries []zset.Entry) (added int) {
+	x.writing.Lock()
+	defer x.writing.Unlock()
+	set := x.cloneSet()
+	putAll(set, entries)
+	return x.replace(set)
+}
+
+// addToBatch is for a batch that is larger than x: it gives the batch the members
+// that only x has.
+func (x *Index) addToBatch(batch *zset.Set) (added int) {
+	x.writing.Lock()
+	defer x.writing.Unlock()
 	for p := x.set.First(); p.Valid(); p = p.Next() {
-		set.Append(p.Member(), p.Score())
+		batch.Append(p.Member(), p.Score())
 	}
-	return set
+	return x.replace(batch)
+}
+
+// replace puts set in place, and returns how many more members it has. The caller
+// holds x.writing.
+func (x *Index) replace(set *zset.Set) (added int) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	added = set.Len() - x.set.Len()
+	x.set = *set
+	return added
 }
 
 // All yields the members in score order, like ZRANGE 0 -1, as they were when the

@@ -50,7 +50,8 @@ func TestAddAllMatchesAdds(t *testing.T) {
 		got, err := bulk.AddAll(func(yield func(string, geo.Point) bool) {
 			for range n {
 				member, p := strconv.Itoa(r.IntN(5000)), near(r, newYork, 1e-4)
-				if added, _ := single.Add(member, p); added {
+				added, _ := single.Add(member, p)
+				if added {
 					want++
 				}
 				yield(member, p)
@@ -107,7 +108,8 @@ func TestConcurrentBatches(t *testing.T) {
 	wg.Go(func() {
 		r := rand.New(rand.NewPCG(14, 14))
 		for i := range batches {
-			if added, err := x.AddAll(numbered(r, i*batch, batch)); added != batch || err != nil {
+			added, err := x.AddAll(numbered(r, i*batch, batch))
+			if added != batch || err != nil {
 				t.Errorf("added %d, %v", added, err)
 			}
 		}

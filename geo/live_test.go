@@ -128,7 +128,8 @@ func TestLivePolygonOnValkey(t *testing.T) {
 		vertices := make([]geo.Point, 3+r.IntN(30))
 		args := []any{"GEOSEARCH", "k", "BYPOLYGON", len(vertices)}
 		for i := range vertices {
-			if vertices[i] = near(r, place, 0.05); r.IntN(3) == 0 { // a member on the outline
+			vertices[i] = near(r, place, 0.05)
+			if r.IntN(3) == 0 { // a member on the outline
 				vertices[i], _ = x.Pos(strconv.Itoa(r.IntN(1000)))
 			}
 			args = append(args, vertices[i].Lon, vertices[i].Lat)
@@ -136,7 +137,8 @@ func TestLivePolygonOnValkey(t *testing.T) {
 		want, err := rdb.Do(t.Context(), args...).StringSlice()
 		got := members(mustSearch(t, geo.Query{Within: geo.Polygon(vertices...)}, x))
 		slices.Sort(got)
-		if slices.Sort(want); err != nil || !slices.Equal(got, want) {
+		slices.Sort(want)
+		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("%v: got %d members, want %d, %v", args, len(got), len(want), err)
 		}
 		total += len(got)

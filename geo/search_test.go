@@ -199,7 +199,8 @@ func TestCallbacksMayWrite(t *testing.T) {
 		}
 	}
 	hits = members(mustSearch(t, geo.Query{Limit: 200, Filter: visit}, x))
-	if slices.Sort(hits); len(slices.Compact(slices.Clone(hits))) != len(hits) {
+	slices.Sort(hits)
+	if len(slices.Compact(slices.Clone(hits))) != len(hits) {
 		t.Errorf("a member that moved was returned twice: %v", hits)
 	}
 }

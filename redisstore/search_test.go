@@ -92,7 +92,8 @@ func checkSearch(t *testing.T, b backend) {
 		for range 2000 >> i {
 			must(x.Add(fmt.Sprint("m", r.IntN(2500)), randomPoint(r)))
 		}
-		if added := must(db.Index(keys[i]).AddAll(ctx, x.All())); added != x.Len() {
+		added := must(db.Index(keys[i]).AddAll(ctx, x.All()))
+		if added != x.Len() {
 			t.Fatalf("AddAll added %d of %d", added, x.Len())
 		}
 	}
@@ -114,7 +115,8 @@ func checkSearch(t *testing.T, b backend) {
 				t.Fatalf("query %d, page %d, %d keys, %+v:\ngot %d hits: %v\nwant %d: %v", i, page, n, q,
 					len(got), got[:min(len(got), 9)], len(want), want[:min(len(want), 9)])
 			}
-			if total += len(want); len(want) == 0 {
+			total += len(want)
+			if len(want) == 0 {
 				break
 			}
 			q.After = want[r.IntN(len(want))].Cursor()
@@ -237,7 +239,8 @@ func checkScanUnderWrites(t *testing.T, b backend) {
 		wantErr(t, nil, db.PushIndex(ctx, key, x))
 		rounds := 0
 		s.after = func() {
-			if rounds++; rounds <= 10 {
+			rounds++
+			if rounds <= 10 {
 				must(writer.ZRemRangeByRank(ctx, key, 0, 299).Result())
 			}
 			must(writer.ZAdd(ctx, key, redis.Z{Score: float64(must(hotSpots[0].Score())), Member: fmt.Sprint("coming", rounds)}).Result())

@@ -152,8 +152,8 @@ func TestCombCostsLittleAtAnyAngle(t *testing.T) {
 		b := newBands(edges)
 		for i := range 200 {
 			p := scatter(r, Point{}, 1.2)
-			if e := edges[r.IntN(len(edges))]; i%4 == 0 {
-				p = e.a
+			if i%4 == 0 {
+				p = edges[r.IntN(len(edges))].a
 			}
 			want := 0
 			for _, e := range edges {
