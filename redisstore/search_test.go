@@ -263,6 +263,13 @@ func checkSearchTies(t *testing.T, b backend) {
 		}
 		wantErr(t, nil, db.PushIndex(ctx, keys[k], x))
 	}
+	// A first guess reads only the near end of the crowd, from above or from below.
+	for _, step := range []float64{-0.01, 0.01} {
+		q := geo.Query{Center: geo.Point{Lon: hotSpots[0].Lon + step, Lat: hotSpots[0].Lat + step}, Limit: 10}
+		if got, want := must(db.Search(ctx, q, keys...)), must(geo.Search(q, indexes...)); !slices.Equal(got, want) {
+			t.Errorf("from %v: got %v, want %v", q.Center, got, want)
+		}
+	}
 	for _, order := range []geo.Order{geo.Nearest, geo.Farthest} {
 		q := geo.Query{Center: geo.Point{Lon: 120.16, Lat: 30.28}, Order: order}
 		all := must(geo.Search(q, indexes...))

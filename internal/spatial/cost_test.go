@@ -68,7 +68,7 @@ func TestEarlierSetWinsATie(t *testing.T) {
 	}
 	var s Searcher
 	for _, want := range []Point{east, west} {
-		for _, q := range []Query{{}, {Limit: 1}, {Limit: 7}, {Limit: 7, Order: Farthest}, {Limit: 7, Order: Unsorted}} {
+		for _, q := range []Query{{}, {Limit: 1}, {Limit: 2}, {Limit: 6}, {Limit: 7}, {Limit: 7, Order: Farthest}, {Limit: 7, Order: Unsorted}} {
 			found := s.Search(q, sets...)
 			if len(found) == 0 || slices.ContainsFunc(found, func(m Match) bool { return m.Point != want }) {
 				t.Errorf("%+v: got %v, want all at %v", q, found, want)
