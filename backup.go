@@ -56,9 +56,9 @@ func (db *DB) Compact(ctx context.Context) error {
 	}
 	now := db.now()
 	for _, v := range db.all() {
-		if v, isLogged := v.(*logged); isLogged {
-			if e, expires := v.contents.(expirer); expires {
-				e.expire(now)
+		if e, ok := v.(expirer); ok {
+			if err := e.expire(ctx, now); err != nil {
+				return db.wrap(err)
 			}
 		}
 	}

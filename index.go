@@ -55,9 +55,9 @@ func (db *DB) PushIndex(ctx context.Context, name string, from *geo.Index) error
 		encode: func(b []byte) []byte { return snapshot.AppendText(b, saved) },
 		freed:  savedSize(old),
 	}
-	_, err = write(ctx, db, c, func(_ context.Context, p *points) (nothing, error) {
+	err = writeOnly(ctx, db, c, func(_ context.Context, p *points) error {
 		p.index.Store(clone)
-		return nothing{}, nil
+		return nil
 	})
 	return db.wrap(err)
 }
@@ -186,6 +186,24 @@ func (x *Index) Search(ctx context.Context, q geo.Query) ([]geo.Hit, error) {
 		return nil, err
 	}
 	return index.Search(q)
+}
+
+// Count is [geo.Index.Count].
+func (x *Index) Count(ctx context.Context, q geo.Query) (int, error) {
+	index, err := x.read(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return index.Count(q)
+}
+
+// Clusters is [geo.Index.Clusters].
+func (x *Index) Clusters(ctx context.Context, within geo.Area, zoom int) ([]geo.Cluster, error) {
+	index, err := x.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return index.Clusters(within, zoom)
 }
 
 // All yields the members as [geo.Index.All] does, with no distance. An error

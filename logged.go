@@ -6,6 +6,7 @@ import (
 	"encoding"
 	"fmt"
 	"io"
+	"iter"
 	"sync"
 	"time"
 
@@ -44,8 +45,11 @@ type contents interface {
 
 // Contents may have these abilities too.
 type (
-	// An expirer frees what has expired. [DB.Compact] calls it.
-	expirer interface{ expire(now time.Time) }
+	// An expirer frees all that has expired, as a store's Import does before it
+	// returns. [DB.Compact] calls it.
+	expirer interface {
+		expire(ctx context.Context, now time.Time) error
+	}
 
 	// An emptier is dropped from the DB when it holds nothing. Replaying its last
 	// few records on empty contents must then leave them empty.
@@ -77,6 +81,19 @@ func view[C any](ctx context.Context, db *DB, key string) (*C, error) {
 	return new(C), nil
 }
 
+// walk is view for a read that yields, which starts when its loop does.
+func walk[C, T any](ctx context.Context, db *DB, key string, read func(*C) iter.Seq2[T, error]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		from, err := view[C](ctx, db, key)
+		if err != nil {
+			var none T
+			yield(none, err)
+			return
+		}
+		read(from)(yield)
+	}
+}
+
 // write logs c, and then calls apply, which must do just what replaying c does.
 // By then the write cannot be cancelled, so apply gets a context that never ends.
 func write[C contents, R any](ctx context.Context, db *DB, c change, apply func(context.Context, C) (R, error)) (R, error) {
@@ -89,8 +106,11 @@ func write[C contents, R any](ctx context.Context, db *DB, c change, apply func(
 	return result, cmp.Or(db.explain(err), refusal)
 }
 
-// nothing is the result of a write that has only an error to give.
-type nothing struct{}
+// writeOnly is write for a change that has no result.
+func writeOnly[C contents](ctx context.Context, db *DB, c change, apply func(context.Context, C) error) error {
+	_, err := write(ctx, db, c, func(ctx context.Context, to C) (struct{}, error) { return struct{}{}, apply(ctx, to) })
+	return err
+}
 
 // typicalRecord is enough bytes for most records.
 const typicalRecord = 64
@@ -152,6 +172,13 @@ func (db *DB) dropIfEmpty(key string, candidate value) {
 func (v *logged) isEmpty() bool {
 	e, ok := v.contents.(emptier)
 	return ok && e.isEmpty()
+}
+
+func (v *logged) expire(ctx context.Context, now time.Time) error {
+	if e, ok := v.contents.(expirer); ok {
+		return e.expire(ctx, now)
+	}
+	return nil
 }
 
 func (v *logged) load(saved journal.Value) error {

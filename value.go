@@ -53,6 +53,14 @@ func (db *DB) newValue(key string) value {
 	switch kind(key[0]) {
 	case kindStream:
 		return db.newKeptStream(key)
+	case kindStreaks:
+		return &logged{contents: new(streaks)}
+	case kindAttendance:
+		return &logged{contents: new(attendance)}
+	case kindRoster:
+		return &logged{contents: new(roster)}
+	case kindVisitors:
+		return &logged{contents: new(visitors)}
 	case kindIndex:
 		return &logged{contents: new(points)}
 	}

@@ -5,6 +5,8 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
+	"syscall"
 )
 
 // An FS is every call that a [Log] makes of a file system. Tests put one here
@@ -54,28 +56,46 @@ type Dir interface {
 // MakeDir creates a directory and any missing parents, durably.
 func MakeDir(fsys FS, path string) error {
 	path = filepath.Clean(path)
+	if err := makeDirs(fsys, path); err != nil {
+		return err
+	}
+	// Any that was there already may have been made just before a crash.
+	for ; filepath.Dir(path) != path; path = filepath.Dir(path) {
+		err := syncDir(fsys, filepath.Dir(path))
+		if err != nil && !neverSyncs(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+func makeDirs(fsys FS, path string) error {
 	parent := filepath.Dir(path)
 	err := fsys.Mkdir(path)
 	if errors.Is(err, fs.ErrNotExist) && parent != path {
-		if err := MakeDir(fsys, parent); err != nil {
+		if err := makeDirs(fsys, parent); err != nil {
 			return err
 		}
 		err = fsys.Mkdir(path)
 	}
-	existed := errors.Is(err, fs.ErrExist)
-	if err != nil && !existed {
-		return err
-	}
-
-	// One that exists may have been made just before a crash, so it is synced
-	// too, unless its parent is not ours to read.
-	dir, err := fsys.OpenDir(parent)
-	if existed && errors.Is(err, fs.ErrPermission) {
+	if errors.Is(err, fs.ErrExist) {
 		return nil
 	}
+	return err
+}
+
+func syncDir(fsys FS, path string) error {
+	dir, err := fsys.OpenDir(path)
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
 	return dir.Sync()
+}
+
+// neverSyncs reports whether err comes from a directory that is someone else's,
+// or on a read-only file system, as those above an app's own often are.
+func neverSyncs(err error) bool {
+	causes := []error{fs.ErrPermission, errors.ErrUnsupported, syscall.EINVAL, syscall.EROFS}
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
