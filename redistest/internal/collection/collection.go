@@ -11,8 +11,10 @@ package collection
 
 import (
 	"iter"
+	"math/rand/v2"
 
 	"github.com/footfall/footfall/redistest/internal/resp"
+	"github.com/footfall/footfall/redistest/internal/scanmap"
 )
 
 // Limits say how large a collection may grow as a listpack.
@@ -45,4 +47,10 @@ func keys[V any](pairs iter.Seq2[string, V]) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+// randomKey returns any key of a map that is not empty.
+func randomKey[V any](m *scanmap.Map[V], r *rand.Rand) string {
+	key, _ := m.At(r.IntN(m.Len()))
+	return key
 }

@@ -2,12 +2,12 @@ package collection
 
 import (
 	"iter"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/footfall/footfall/internal/zset"
-	"github.com/footfall/footfall/redistest/internal/dict"
+	"github.com/footfall/footfall/redistest/internal/keyspace"
+	"github.com/footfall/footfall/redistest/internal/scanmap"
 )
 
 // A Hash maps names to values, each of which may expire. The zero Hash is empty.
@@ -17,8 +17,8 @@ type Hash struct {
 	small []Field
 	timed bool // a command has dealt with its expiry, which changes its encoding
 
-	large    *dict.Map[string] // nil while it is small
-	expiries *zset.Set         // the fields of a large hash that expire
+	large    *scanmap.Map[string] // nil while it is small
+	expiries *zset.Set            // the fields of a large hash that expire
 }
 
 // A Field is one entry of a Hash.
@@ -29,10 +29,16 @@ type Field struct {
 
 const (
 	// Never is the expiry of a field that has none.
-	Never int64 = math.MaxInt64
+	Never = keyspace.Never
 	// MaxExpiry is the latest time at which Redis lets a field expire.
 	MaxExpiry int64 = 1<<46 - 1
 )
+
+// Type returns the name that TYPE gives.
+func (*Hash) Type() string { return "hash" }
+
+// Empty reports whether there are no entries.
+func (h *Hash) Empty() bool { return h.Len() == 0 }
 
 // Encoding returns the name that OBJECT ENCODING gives.
 func (h *Hash) Encoding() string {
@@ -148,7 +154,7 @@ func (h *Hash) enlarge() {
 	if h.large != nil {
 		return
 	}
-	h.large, h.expiries = new(dict.Map[string]), new(zset.Set)
+	h.large, h.expiries = new(scanmap.Map[string]), new(zset.Set)
 	for _, f := range h.small {
 		h.large.Put(f.Name, f.Value)
 		h.SetExpiry(f.Name, f.Expires)
@@ -223,22 +229,21 @@ func (h *Hash) NextExpiry() int64 {
 	return expires
 }
 
-// DeleteExpired removes the fields whose time is before now, and returns their names.
-func (h *Hash) DeleteExpired(now int64) (names []string) {
+// Expire removes the fields whose time is before now.
+func (h *Hash) Expire(now int64) {
 	for {
 		name, expires := h.soonest()
 		if expires >= now {
-			return names
+			return
 		}
 		h.Delete(name)
-		names = append(names, name)
 	}
 }
 
-// Copy returns an independent copy of h.
-func (h *Hash) Copy() *Hash {
+// Clone returns an independent copy of h.
+func (h *Hash) Clone() keyspace.Value {
 	if h.large != nil {
-		return &Hash{timed: h.timed, large: h.large.Clone(), expiries: h.expiries.Clone()}
+		return &Hash{timed: h.timed, large: new(h.large.Clone()), expiries: h.expiries.Clone()}
 	}
 	return &Hash{timed: h.timed, small: slices.Clone(h.small)}
 }
@@ -246,7 +251,7 @@ func (h *Hash) Copy() *Hash {
 // Random returns the name of any field of a hash that is not empty.
 func (h *Hash) Random(r *rand.Rand) string {
 	if h.large != nil {
-		return h.large.Random(r)
+		return randomKey(h.large, r)
 	}
 	return h.small[r.IntN(len(h.small))].Name
 }

@@ -3,6 +3,8 @@ package collection
 import (
 	"iter"
 	"slices"
+
+	"github.com/footfall/footfall/redistest/internal/keyspace"
 )
 
 // A List is a sequence of strings. The zero List is empty.
@@ -31,6 +33,12 @@ const (
 
 // minRing is the length of the smallest ring.
 const minRing = 4
+
+// Type returns the name that TYPE gives.
+func (*List) Type() string { return "list" }
+
+// Empty reports whether there are no entries.
+func (l *List) Empty() bool { return l.Len() == 0 }
 
 // Len returns the number of items.
 func (l *List) Len() int { return l.len }
@@ -163,8 +171,8 @@ func (l *List) resize(size int) {
 	l.ring, l.head = ring, 0
 }
 
-// Copy returns an independent copy of l.
-func (l *List) Copy() *List {
+// Clone returns an independent copy of l.
+func (l *List) Clone() keyspace.Value {
 	c := *l
 	c.ring = slices.Clone(l.ring)
 	return &c

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/footfall/footfall/redistest/internal/dict"
+	"github.com/footfall/footfall/redistest/internal/keyspace"
+	"github.com/footfall/footfall/redistest/internal/scanmap"
 )
 
 // A Set is a set of strings. The zero Set is an empty intset.
@@ -16,9 +17,9 @@ import (
 //	   └──too many──▶ hashtable ◀──too many, or too long
 type Set struct {
 	form    setForm
-	ints    []int64             // an intset's members, in order of value
-	members []string            // a listpack's, in the order they came
-	table   *dict.Map[struct{}] // a hashtable's
+	ints    []int64                // an intset's members, in order of value
+	members []string               // a listpack's, in the order they came
+	table   *scanmap.Map[struct{}] // a hashtable's
 }
 
 type setForm int
@@ -34,6 +35,12 @@ type SetLimits struct {
 	Limits
 	Ints int
 }
+
+// Type returns the name that TYPE gives.
+func (*Set) Type() string { return "set" }
+
+// Empty reports whether there are no entries.
+func (s *Set) Empty() bool { return s.Len() == 0 }
 
 // Encoding returns the name that OBJECT ENCODING gives.
 func (s *Set) Encoding() string {
@@ -172,7 +179,7 @@ func (s *Set) convert(form setForm) {
 	case listpack:
 		s.members = members
 	case hashtable:
-		s.table = new(dict.Map[struct{}])
+		s.table = new(scanmap.Map[struct{}])
 		for _, member := range members {
 			s.table.Put(member, struct{}{})
 		}
@@ -191,10 +198,10 @@ func (s *Set) Repack(limits SetLimits) {
 	*s = packed
 }
 
-// Copy returns an independent copy of s.
-func (s *Set) Copy() *Set {
+// Clone returns an independent copy of s.
+func (s *Set) Clone() keyspace.Value {
 	if s.form == hashtable {
-		return &Set{form: hashtable, table: s.table.Clone()}
+		return &Set{form: hashtable, table: new(s.table.Clone())}
 	}
 	return &Set{form: s.form, ints: slices.Clone(s.ints), members: slices.Clone(s.members)}
 }
@@ -202,7 +209,7 @@ func (s *Set) Copy() *Set {
 // Random returns any member of a set that is not empty.
 func (s *Set) Random(r *rand.Rand) string {
 	if s.form == hashtable {
-		return s.table.Random(r)
+		return randomKey(s.table, r)
 	}
 	return s.at(r.IntN(s.Len()))
 }

@@ -8,7 +8,8 @@ import (
 	"sort"
 
 	"github.com/footfall/footfall/internal/zset"
-	"github.com/footfall/footfall/redistest/internal/dict"
+	"github.com/footfall/footfall/redistest/internal/keyspace"
+	"github.com/footfall/footfall/redistest/internal/scanmap"
 )
 
 // A SortedSet is a zset.Set that knows its encoding, which shows in ZSCAN and in
@@ -19,7 +20,7 @@ type SortedSet struct {
 
 	// A scan cannot follow the set's own order, which changes with the scores. Few
 	// sets are ever scanned, so the first scan of a large one builds this.
-	scanOrder *dict.Map[struct{}]
+	scanOrder *scanmap.Map[struct{}]
 }
 
 // A Scored is one entry of a SortedSet.
@@ -44,6 +45,12 @@ func SortedSetOf(items []Scored, limits Limits) *SortedSet {
 	}
 	return s
 }
+
+// Type returns the name that TYPE gives.
+func (*SortedSet) Type() string { return "zset" }
+
+// Empty reports whether there are no entries.
+func (s *SortedSet) Empty() bool { return s.Len() == 0 }
 
 // Encoding returns the name that OBJECT ENCODING gives.
 func (s *SortedSet) Encoding() string {
@@ -129,8 +136,8 @@ func (s *SortedSet) CountBelowMember(limit string, orEqual bool) int {
 	return sort.Search(s.Len(), func(rank int) bool { return s.At(rank).Member() >= limit })
 }
 
-// Copy returns an independent copy of s.
-func (s *SortedSet) Copy() *SortedSet { return &SortedSet{Set: *s.Clone(), large: s.large} }
+// Clone returns an independent copy of s.
+func (s *SortedSet) Clone() keyspace.Value { return &SortedSet{Set: *s.Set.Clone(), large: s.large} }
 
 // Random returns any member of a set that is not empty.
 func (s *SortedSet) Random(r *rand.Rand) string { return s.At(r.IntN(s.Len())).Member() }

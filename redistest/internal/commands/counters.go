@@ -90,16 +90,25 @@ func incrByFloat(c *client, args []string) error {
 	if sum == nil || delta == nil {
 		return errNotFloat
 	}
-	if sum.IsInf() || delta.IsInf() || sum.Add(sum, delta).MantExp(nil) > longDoubleMaxExp {
-		return errorf("increment would produce NaN or Infinity")
-	}
-	text = strings.TrimSuffix(strings.TrimRight(sum.Text('f', 17), "0"), ".")
-	if text == "-0" {
-		text = "0"
+	text, err = addLongDoubles(sum, delta)
+	if err != nil {
+		return err
 	}
 	setCounter(c, "incrbyfloat", args[1], text)
 	c.Out.Bulk(text)
 	return nil
+}
+
+// addLongDoubles adds delta to sum, and returns the result as Redis stores it.
+func addLongDoubles(sum, delta *big.Float) (string, error) {
+	if sum.IsInf() || delta.IsInf() || sum.Add(sum, delta).MantExp(nil) > longDoubleMaxExp {
+		return "", errorf("increment would produce NaN or Infinity")
+	}
+	text := strings.TrimSuffix(strings.TrimRight(sum.Text('f', 17), "0"), ".")
+	if text == "-0" {
+		return "0", nil
+	}
+	return text, nil
 }
 
 // parseLongDouble returns nil unless s is a number that a long double can hold.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/internal/spatial"
+	"github.com/footfall/footfall/redistest/internal/collection"
 	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
@@ -53,7 +54,7 @@ func parseUnit(s string) (float64, error) {
 
 // position returns where member is. ZADD can give it any score, which is cast
 // to an integer as Redis on x86 casts it.
-func position(s *sortedSet, member string) (spatial.Point, bool) {
+func position(s *collection.SortedSet, member string) (spatial.Point, bool) {
 	score, ok := s.Score(member)
 	var bits uint64
 	switch {
@@ -73,20 +74,20 @@ func geoAdd(c *client, args []string) error {
 	if len(opts)%3 != 0 || f.nx && f.xx || !opts.more() {
 		return errSyntax
 	}
-	items := make([]scored, 0, len(opts)/3)
+	items := make([]collection.Scored, 0, len(opts)/3)
 	for triple := range slices.Chunk(opts, 3) {
 		p, err := parsePoint(triple[0], triple[1])
 		if err != nil {
 			return err
 		}
-		items = append(items, scored{triple[2], p.Score()})
+		items = append(items, collection.Scored{Member: triple[2], Score: p.Score()})
 	}
 	return addScored(c, args[1], f, items)
 }
 
 // eachPosition replies with an item for each member that args name.
 func eachPosition(c *client, args []string, present func(spatial.Point), absent func()) error {
-	s, err := findSortedSet(c, args[1])
+	s, err := open[collection.SortedSet](c, args[1])
 	if err != nil {
 		return err
 	}
@@ -119,7 +120,7 @@ func geoDist(c *client, args []string) (err error) {
 			return err
 		}
 	}
-	s, err := findSortedSet(c, args[1])
+	s, err := open[collection.SortedSet](c, args[1])
 	if err != nil {
 		return err
 	}

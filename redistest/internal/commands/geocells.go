@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/footfall/footfall/internal/spatial"
+	"github.com/footfall/footfall/redistest/internal/collection"
 )
 
 const (
@@ -65,7 +66,7 @@ var visits = [...][2]int{{0, 0}, {0, 1}, {0, -1}, {1, 0}, {-1, 0}, {1, 1}, {-1, 
 
 // sort orders matches by cell, score and member. Those that Redis would miss,
 // being in none of its cells, go last.
-func (g geoCells) sort(matches []spatial.Match, set *sortedSet) {
+func (g geoCells) sort(matches []spatial.Match, set *collection.SortedSet) {
 	var prefixes [len(visits)]uint64
 	for i, step := range visits {
 		prefixes[i] = spatial.Interleave(g.move(g.x, step[0]), g.move(g.y, step[1]))

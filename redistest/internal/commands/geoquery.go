@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/footfall/footfall/internal/spatial"
+	"github.com/footfall/footfall/redistest/internal/collection"
 )
 
 // A geoQuery is the parsed arguments of a command that searches.
 type geoQuery struct {
 	geoForm
-	set *sortedSet
+	set *collection.SortedSet
 
 	from   string // the option that gave the centre
 	centre spatial.Point
@@ -35,7 +36,7 @@ func (f geoForm) parse(c *client, args []string) (q *geoQuery, err error) {
 	if f.modern && f.stores {
 		q.storing, q.target = true, opts.next()
 	}
-	if q.set, err = findSortedSet(c, opts.next()); err != nil {
+	if q.set, err = open[collection.SortedSet](c, opts.next()); err != nil {
 		return nil, err
 	}
 	switch {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/footfall/footfall/internal/spatial"
+	"github.com/footfall/footfall/redistest/internal/collection"
 )
 
 func geosearchCommands() []command {
@@ -57,7 +58,7 @@ func (q *geoQuery) search(s *spatial.Searcher) []spatial.Match {
 		}
 		query.Order, query.Limit = order, q.count+1
 	}
-	matches := s.Search(query, q.set.Set)
+	matches := s.Search(query, &q.set.Set)
 	if query.Limit > 0 && len(matches) > q.count {
 		return matches[:q.count]
 	}
@@ -75,17 +76,17 @@ func (q *geoQuery) search(s *spatial.Searcher) []spatial.Match {
 	return matches
 }
 
-func scoreOf(s *sortedSet, m spatial.Match) float64 {
+func scoreOf(s *collection.SortedSet, m spatial.Match) float64 {
 	score, _ := s.Score(m.Member)
 	return score
 }
 
-func (q *geoQuery) scored(matches []spatial.Match) []scored {
-	items := make([]scored, len(matches))
+func (q *geoQuery) scored(matches []spatial.Match) []collection.Scored {
+	items := make([]collection.Scored, len(matches))
 	for i, m := range matches {
-		items[i] = scored{m.Member, m.Distance / q.unit}
+		items[i] = collection.Scored{Member: m.Member, Score: m.Distance / q.unit}
 		if !q.storeDist {
-			items[i].score = scoreOf(q.set, m)
+			items[i].Score = scoreOf(q.set, m)
 		}
 	}
 	return items

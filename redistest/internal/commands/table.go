@@ -24,10 +24,18 @@ var Table = sync.OnceValue(func() *session.Table {
 		hllCommands(),
 
 		hashCommands(),
+		fieldExpiryCommands(),
+		fieldOptionCommands(),
 		setCommands(),
 		listCommands(),
+		listPopCommands(),
 		zsetCommands(),
 		zrangeCommands(),
+		zpopCommands(),
+		zcombineCommands(),
+		collectionScanCommands(),
+		randomCommands(),
+		sortCommands(),
 		geoCommands(),
 		geosearchCommands(),
 

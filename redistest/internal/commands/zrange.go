@@ -2,10 +2,9 @@ package commands
 
 import (
 	"cmp"
-	"sort"
 	"strings"
 
-	"github.com/footfall/footfall/internal/zset"
+	"github.com/footfall/footfall/redistest/internal/collection"
 )
 
 func zrangeCommands() []command {
@@ -34,49 +33,33 @@ const (
 	byLex
 )
 
-// A span is the ranks of a set from one up to, but not including, another.
-type span struct{ from, to int }
-
-func (s span) len() int { return max(s.to-s.from, 0) }
-
 // A boundary finds the rank at which one end of a range falls.
-type boundary func(*zset.Set) int
+type boundary func(*collection.SortedSet) int
 
 // resolve parses a range, and then finds it in the set at key.
-func (k rangeKind) resolve(c *client, key, low, high string) (*sortedSet, span, error) {
+func (k rangeKind) resolve(c *client, key, low, high string) (*collection.SortedSet, span, error) {
 	parse := [...]func(string, bool) (boundary, error){byRank: parseRankEnd, byScore: parseScoreEnd, byLex: parseLexEnd}[k]
 	from, lowErr := parse(low, false)
 	to, highErr := parse(high, true)
 	if err := cmp.Or(lowErr, highErr); err != nil {
 		return nil, span{}, err
 	}
-	s, err := findSortedSet(c, key)
-	return s, span{from(s.Set), to(s.Set)}, err
+	s, err := open[collection.SortedSet](c, key)
+	if err != nil {
+		return nil, span{}, err
+	}
+	return s, span{from(s), to(s)}, nil
 }
 
 func parseRankEnd(text string, upper bool) (boundary, error) {
-	n, err := parseInt(text)
-	return func(s *zset.Set) int {
-		rank := toInt(n)
-		if rank < 0 {
-			rank += s.Len()
-		}
+	rank, err := parseInt(text)
+	return func(s *collection.SortedSet) int {
+		ranks := spanOf(rank, rank, s.Len())
 		if upper {
-			rank++
+			return ranks.to
 		}
-		return min(max(rank, 0), s.Len())
+		return ranks.from
 	}, err
-}
-
-// boundaryAt returns the boundary before the entries for which compare gives
-// zero, or after them.
-func boundaryAt(after bool, compare func(zset.Pos) int) boundary {
-	return func(s *zset.Set) int {
-		return sort.Search(s.Len(), func(rank int) bool {
-			order := compare(s.At(rank))
-			return order > 0 || order == 0 && !after
-		})
-	}
 }
 
 func parseScoreEnd(text string, upper bool) (boundary, error) {
@@ -86,17 +69,18 @@ func parseScoreEnd(text string, upper bool) (boundary, error) {
 	if !ok && text != "" {
 		return nil, errorf("min or max is not a float")
 	}
-	return boundaryAt(upper != exclusive, func(p zset.Pos) int { return cmp.Compare(p.Score(), score) }), nil
+	return func(s *collection.SortedSet) int { return s.CountBelowScore(score, upper != exclusive) }, nil
 }
 
 func parseLexEnd(text string, upper bool) (boundary, error) {
 	switch {
 	case cString(text) == "-":
-		return func(*zset.Set) int { return 0 }, nil
+		return func(*collection.SortedSet) int { return 0 }, nil
 	case cString(text) == "+":
-		return (*zset.Set).Len, nil
+		return (*collection.SortedSet).Len, nil
 	case strings.HasPrefix(text, "[") || strings.HasPrefix(text, "("):
-		return boundaryAt(upper == (text[0] == '['), func(p zset.Pos) int { return cmp.Compare(p.Member(), text[1:]) }), nil
+		exclusive := text[0] == '('
+		return func(s *collection.SortedSet) int { return s.CountBelowMember(text[1:], upper != exclusive) }, nil
 	}
 	return nil, errorf("min or max not valid string range item")
 }
@@ -114,23 +98,9 @@ func (k rangeKind) remove(c *client, args []string) error {
 	if err != nil {
 		return err
 	}
-	for _, item := range collect(s.At(ranks.from), ranks.len(), zset.Pos.Next) {
-		s.Remove(item.member)
-	}
-	if ranks.len() > 0 {
-		events := [...]string{byRank: "zremrangebyrank", byScore: "zremrangebyscore", byLex: "zremrangebylex"}
-		saveSet(c, args[1], s, events[k])
-	}
+	removeScored(c, args[1], s, s.Ascending(ranks.from, ranks.len()), lower(args[0]))
 	c.Out.Count(ranks.len())
 	return nil
-}
-
-func collect(p zset.Pos, n int, step func(zset.Pos) zset.Pos) []scored {
-	items := make([]scored, n)
-	for i := range items {
-		items[i], p = scored{p.Member(), p.Score()}, step(p)
-	}
-	return items
 }
 
 // A rangeQuery is ZRANGE, or one of the older commands that it covers.
@@ -146,14 +116,12 @@ type rangeQuery struct {
 
 func (q *rangeQuery) parse(opts options) (err error) {
 	q.limit = -1
-	for opts.more() {
+	for opts.more() && err == nil {
 		switch name := opts.name(); {
 		case name == "withscores" && !q.stores:
 			q.withScores = true
 		case name == "limit" && len(opts) >= 2:
-			if q.offset, q.limit, err = parseInts(opts.next(), opts.next()); err != nil {
-				return err
-			}
+			q.offset, q.limit, err = parseInts(opts.next(), opts.next())
 		case name == "rev" && q.open && !q.reverse:
 			q.reverse = true
 		case name == "byscore" && q.open && q.by == byRank:
@@ -161,20 +129,24 @@ func (q *rangeQuery) parse(opts options) (err error) {
 		case name == "bylex" && q.open && q.by == byRank:
 			q.by = byLex
 		default:
-			return errSyntax
+			err = errSyntax
 		}
 	}
-	if q.by == byRank && q.limit != -1 {
+	switch {
+	case err != nil:
+		return err
+	case q.by == byRank && q.limit != -1:
 		return errorf("syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX")
-	}
-	if q.by == byLex && q.withScores {
+	case q.by == byLex && q.withScores:
 		return errorf("syntax error, WITHSCORES not supported in combination with BYLEX")
+	case q.by == byRank:
+		q.offset = 0
 	}
 	return nil
 }
 
 // run takes the key, the two ends and the options.
-func (q *rangeQuery) run(c *client, args []string) ([]scored, error) {
+func (q *rangeQuery) run(c *client, args []string) ([]collection.Scored, error) {
 	if err := q.parse(args[3:]); err != nil {
 		return nil, err
 	}
@@ -186,10 +158,8 @@ func (q *rangeQuery) run(c *client, args []string) ([]scored, error) {
 	if err != nil {
 		return nil, err
 	}
-	if q.by == byRank {
-		if q.offset = 0; q.reverse {
-			ranks = span{s.Len() - ranks.to, s.Len() - ranks.from}
-		}
+	if q.reverse && q.by == byRank {
+		ranks = span{s.Len() - ranks.to, s.Len() - ranks.from}
 	}
 	skip := toInt(q.offset)
 	n := ranks.len() - skip
@@ -200,30 +170,17 @@ func (q *rangeQuery) run(c *client, args []string) ([]scored, error) {
 	case skip < 0 || n <= 0:
 		return nil, nil
 	case q.reverse:
-		return collect(s.At(ranks.to-1-skip), n, zset.Pos.Prev), nil
+		return s.Descending(ranks.to-1-skip, n), nil
 	}
-	return collect(s.At(ranks.from+skip), n, zset.Pos.Next), nil
+	return s.Ascending(ranks.from+skip, n), nil
 }
 
 func (q rangeQuery) reply(c *client, args []string) error {
 	items, err := q.run(c, args[1:])
-	if err != nil {
-		return err
+	if err == nil {
+		replyScored(c, items, q.withScores)
 	}
-	if q.withScores && !c.Out.RESP3 {
-		c.Out.Array(2 * len(items))
-	} else {
-		c.Out.Array(len(items))
-	}
-	for _, item := range items {
-		if q.withScores && c.Out.RESP3 {
-			c.Out.Array(2)
-		}
-		if c.Out.Bulk(item.member); q.withScores {
-			c.Out.Double(item.score)
-		}
-	}
-	return nil
+	return err
 }
 
 func (q rangeQuery) store(c *client, args []string) error {
@@ -232,14 +189,4 @@ func (q rangeQuery) store(c *client, args []string) error {
 		storeScored(c, args[1], items, "zrangestore")
 	}
 	return err
-}
-
-// storeScored replaces key with a set of the items, and replies with its size.
-func storeScored(c *client, key string, items []scored, event string) {
-	s := newSortedSet()
-	for _, item := range items {
-		s.put(item)
-	}
-	replaceWithSet(c, key, s, event)
-	c.Out.Count(s.Len())
 }

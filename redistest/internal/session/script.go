@@ -42,6 +42,9 @@ func (c *Client) RunScript(run func(ctx context.Context) error) error {
 	return run(ctx)
 }
 
+// InScript reports whether the running command is a script's.
+func (c *Client) InScript() bool { return c.Server.script != nil }
+
 // Call runs a command for a script, inside [Client.RunScript], and returns the
 // reply in RESP2 or RESP3. It never blocks.
 func (c *Client) Call(spec *Spec, args []string, resp3 bool) resp.Reply {
