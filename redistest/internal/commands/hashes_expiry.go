@@ -68,7 +68,8 @@ func (t fieldTime) show(c *client, args []string) error {
 	}
 	c.Out.Array(len(names))
 	for _, name := range names {
-		switch expires, ok := h.Expiry(name); {
+		expires, ok := h.Expiry(name)
+		switch {
 		case !ok:
 			c.Out.Int(fieldMissing)
 		case expires == collection.Never:

@@ -218,7 +218,8 @@ type positionQuery struct {
 func parsePositionQuery(opts options) (q positionQuery, err error) {
 	q = positionQuery{rank: 1, count: 1}
 	for opts.more() && err == nil {
-		switch name := opts.name(); {
+		name := opts.name()
+		switch {
 		case name == "rank" && opts.more():
 			q.rank, err = parseSigned(opts.next())
 			if err == nil && q.rank == 0 {

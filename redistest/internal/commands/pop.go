@@ -53,7 +53,8 @@ func serveFirst[V container](c *client, keys []string, serve server[V]) (served 
 
 // serveOrBlock is serveFirst, but waits until one of the keys holds a V.
 func serveOrBlock[V container](c *client, keys []string, timeout int64, serve server[V]) error {
-	if served, err := serveFirst(c, keys, serve); served {
+	served, err := serveFirst(c, keys, serve)
+	if served {
 		return err
 	}
 	c.Block(keys, timeout, func(ready string) session.Retry {

@@ -53,7 +53,8 @@ type maybeText struct {
 func (q *sortQuery) parse(opts options) (err error) {
 	q.limit = -1
 	for opts.more() && err == nil {
-		switch name := opts.name(); {
+		name := opts.name()
+		switch {
 		case name == "asc", name == "desc":
 			q.desc = name == "desc"
 		case name == "alpha":

@@ -80,7 +80,8 @@ func openSource(c *client, key string) (collection.Source, error) {
 
 func (q *combination) parseOption(opts *options) (err error) {
 	weighs := q.op != difference && !q.counts
-	switch name := opts.name(); {
+	name := opts.name()
+	switch {
 	case name == "weights" && weighs && len(*opts) >= len(q.inputs):
 		for i := range q.inputs {
 			q.inputs[i].Weight, err = parseFloat(opts.next())

@@ -13,8 +13,8 @@ func zpopCommands() []command {
 	}
 }
 
-// An extreme is the end of a sorted set that a command takes from. Its text is
-// the name of the event.
+// An extreme is the end of a sorted set that a command starts from. Its text is
+// the event of a pop there.
 type extreme string
 
 const (

@@ -117,7 +117,8 @@ type rangeQuery struct {
 func (q *rangeQuery) parse(opts options) (err error) {
 	q.limit = -1
 	for opts.more() && err == nil {
-		switch name := opts.name(); {
+		name := opts.name()
+		switch {
 		case name == "withscores" && !q.stores:
 			q.withScores = true
 		case name == "limit" && len(opts) >= 2:

@@ -9,22 +9,22 @@ import (
 
 func zsetCommands() []command {
 	return []command{
-		{"zadd", -4, write, firstKey, zadd},
-		{"zincrby", 4, write, firstKey, zadd},
+		{"zadd", -4, write, firstKey, zaddFlags{}.add},
+		{"zincrby", 4, write, firstKey, zaddFlags{incr: true}.add},
 		{"zrem", -3, write, firstKey, zrem},
 		{"zcard", 2, readOnly, firstKey, reading(length[*collection.SortedSet])},
 		{"zscore", 3, readOnly, firstKey, reading(zscore)},
 		{"zmscore", -3, readOnly, firstKey, reading(zmscore)},
-		{"zrank", -3, readOnly, firstKey, zrank},
-		{"zrevrank", -3, readOnly, firstKey, zrank},
+		{"zrank", -3, readOnly, firstKey, lowest.rank},
+		{"zrevrank", -3, readOnly, firstKey, highest.rank},
 	}
 }
 
 type zaddFlags struct{ nx, xx, gt, lt, ch, incr bool }
 
-// zadd is ZINCRBY too, which Redis reads as ZADD INCR.
-func zadd(c *client, args []string) error {
-	f, opts := zaddFlags{incr: lower(args[0]) == "zincrby"}, options(args[2:])
+// add is ZADD, and ZINCRBY too, which Redis reads as ZADD INCR.
+func (f zaddFlags) add(c *client, args []string) error {
+	opts := options(args[2:])
 	opts.flags(map[string]*bool{"nx": &f.nx, "xx": &f.xx, "gt": &f.gt, "lt": &f.lt, "ch": &f.ch, "incr": &f.incr})
 	switch {
 	case len(opts) == 0 || len(opts)%2 != 0:
@@ -151,11 +151,11 @@ func zmscore(c *client, s *collection.SortedSet, members []string) {
 	}
 }
 
-// zrank is ZREVRANK too.
-func zrank(c *client, args []string) error {
-	name, withScore := lower(args[0]), len(args) == 4
+// rank is ZRANK and ZREVRANK, which count from opposite ends.
+func (e extreme) rank(c *client, args []string) error {
+	withScore := len(args) == 4
 	if len(args) > 4 {
-		return errArity(name)
+		return errArity(lower(args[0]))
 	}
 	if withScore && keyword(args[3]) != "withscore" {
 		return errSyntax
@@ -166,7 +166,7 @@ func zrank(c *client, args []string) error {
 	}
 	p := s.Find(args[2])
 	rank := s.Rank(p)
-	if name == "zrevrank" {
+	if e == highest {
 		rank = s.Len() - 1 - rank
 	}
 	switch {
