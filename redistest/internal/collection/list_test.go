@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -50,6 +51,35 @@ func TestListAgainstSlice(t *testing.T) {
 		}
 		if !slices.Equal(got, model) || l.packed != packed || len(l.ring) > max(4*len(model), minRing) {
 			t.Fatalf("step %d: got %v in a ring of %d and %d bytes, want %v in %d bytes", step, got, len(l.ring), l.packed, model, packed)
+		}
+	}
+}
+
+// TestListEncoding has the lengths at which Redis 8.8 converts a list of equal
+// items, under RPUSH and then RPOP.
+func TestListEncoding(t *testing.T) {
+	const size8KiB = -2
+	for _, c := range []struct {
+		item                    string
+		toQuicklist, toListpack int
+	}{
+		{"5", 4094, 2044},
+		{strings.Repeat("x", 10), 683, 340},
+		{strings.Repeat("x", 100), 80, 39},
+		{strings.Repeat("x", 1000), 9, 4},
+	} {
+		var l List
+		for l.Encoding() == "listpack" {
+			l.Expect([]string{c.item}, size8KiB)
+			l.Push(Right, c.item)
+		}
+		longest := l.Len()
+		for l.Encoding() == "quicklist" {
+			l.Pop(Right)
+			l.Shrink(size8KiB)
+		}
+		if longest != c.toQuicklist || l.Len() != c.toListpack {
+			t.Errorf("items of %d bytes: converted at %d and %d, want %d and %d", len(c.item), longest, l.Len(), c.toQuicklist, c.toListpack)
 		}
 	}
 }
