@@ -14,6 +14,8 @@ type Stats struct {
 	Points          int64
 	Streams         int64
 	StreamEntries   int64
+	Fleets          int64
+	FleetMembers    int64 // silent ones included, until they are swept
 
 	// The rest are zero in memory.
 	Bytes           int64 // of the directory's file

@@ -61,6 +61,8 @@ func (db *DB) newValue(key string) value {
 		return &logged{contents: new(roster)}
 	case kindVisitors:
 		return &logged{contents: new(visitors)}
+	case kindFleet:
+		return &logged{contents: new(members)}
 	case kindIndex:
 		return &logged{contents: new(points)}
 	}
