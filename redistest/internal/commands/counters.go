@@ -16,6 +16,7 @@ func counterCommands() []command {
 		{"incrby", 3, write, firstKey, incrBy},
 		{"decrby", 3, write, firstKey, decrBy},
 		{"incrbyfloat", 3, write, firstKey, incrByFloat},
+		{"increx", -2, write, firstKey, incrEx},
 	}
 }
 
@@ -104,11 +105,16 @@ func addLongDoubles(sum, delta *big.Float) (string, error) {
 	if sum.IsInf() || delta.IsInf() || sum.Add(sum, delta).MantExp(nil) > longDoubleMaxExp {
 		return "", errorf("increment would produce NaN or Infinity")
 	}
-	text := strings.TrimSuffix(strings.TrimRight(sum.Text('f', 17), "0"), ".")
+	return formatLongDouble(sum), nil
+}
+
+// formatLongDouble prints up to 17 decimals, and no exponent.
+func formatLongDouble(n *big.Float) string {
+	text := strings.TrimSuffix(strings.TrimRight(n.Text('f', 17), "0"), ".")
 	if text == "-0" {
-		return "0", nil
+		return "0"
 	}
-	return text, nil
+	return text
 }
 
 // parseLongDouble returns nil unless s is a number that a long double can hold.

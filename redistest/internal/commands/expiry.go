@@ -55,7 +55,8 @@ func (s timeScale) parse(c *client, command, text string, least int64) (int64, e
 func (s timeScale) expire(c *client, args []string) error {
 	var nx, xx, gt, lt bool
 	opts := options(args[3:])
-	if opts.flags(map[string]*bool{"nx": &nx, "xx": &xx, "gt": &gt, "lt": &lt}); opts.more() {
+	opts.flags(map[string]*bool{"nx": &nx, "xx": &xx, "gt": &gt, "lt": &lt})
+	if opts.more() {
 		return errorf("Unsupported option %s", cString(opts.next()))
 	}
 	if nx && (xx || gt || lt) {

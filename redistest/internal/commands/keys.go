@@ -14,6 +14,8 @@ func keyCommands() []command {
 		{"del", -2, write, allKeys, del},
 		{"unlink", -2, write, allKeys, del},
 		{"exists", -2, readOnly | noTouch, allKeys, exists},
+		{"touch", -2, readOnly, allKeys, touch},
+		{"randomkey", 1, readOnly, nil, randomKey},
 		{"type", 2, readOnly | noTouch, firstKey, typeOf},
 		{"rename", 3, write, keyRange(1, 2, 1), rename},
 		{"renamenx", 3, write, keyRange(1, 2, 1), renameNX},
@@ -43,6 +45,21 @@ func del(c *client, args []string) error {
 
 func exists(c *client, args []string) error {
 	c.Out.Count(count(args[1:], func(key string) bool { return c.DB.Has(key) }))
+	return nil
+}
+
+// touch is EXISTS, but for resetting the idle time of each key.
+func touch(c *client, args []string) error {
+	c.Out.Count(count(args[1:], func(key string) bool { return c.DB.Get(key) != nil }))
+	return nil
+}
+
+func randomKey(c *client, _ []string) error {
+	if key, ok := c.DB.RandomKey(c.Server.Rand); ok {
+		c.Out.Bulk(key)
+	} else {
+		c.Out.Null()
+	}
 	return nil
 }
 
@@ -94,7 +111,8 @@ func copyKey(c *client, args []string) (err error) {
 		case name == "replace":
 			replace = true
 		case name == "db" && opts.more():
-			if target, err = parseDB(c, opts.next()); err != nil {
+			target, err = parseDB(c, opts.next())
+			if err != nil {
 				return err
 			}
 		default:
@@ -141,7 +159,7 @@ func flushAll(c *client, args []string) error {
 }
 
 func flush(c *client, opts []string, empty func()) error {
-	if len(opts) > 1 || len(opts) == 1 && keyword(opts[0]) != "sync" && keyword(opts[0]) != "async" {
+	if !isFlushMode(opts) {
 		return errSyntax
 	}
 	empty()

@@ -1,5 +1,215 @@
 package commands
 
+import (
+	"context"
+	"strings"
+
+	"github.com/footfall/footfall/redistest/internal/lua"
+	"github.com/footfall/footfall/redistest/internal/resp"
+	"github.com/footfall/footfall/redistest/internal/session"
+)
+
 func scriptCommands() []command {
-	return []command{}
+	return []command{
+		{"eval", -3, noScript, countedKeys(2), mayWrite.eval},
+		{"eval_ro", -3, readOnly | noScript, countedKeys(2), onlyReads.eval},
+		{"evalsha", -3, noScript, countedKeys(2), mayWrite.evalSHA},
+		{"evalsha_ro", -3, readOnly | noScript, countedKeys(2), onlyReads.evalSHA},
+		{"script", -2, 0, nil, nil},
+		{"script|load", 3, noScript, nil, scriptLoad},
+		{"script|exists", -3, noScript, nil, scriptExists},
+		{"script|flush", -2, noScript, nil, scriptFlush},
+		{"script|kill", 2, noScript | whileBusy, nil, killScript(session.Script)},
+		{"script|debug", 3, noScript, nil, scriptDebug},
+	}
+}
+
+const (
+	errNoScript    replyError = "NOSCRIPT No matching script. Please use EVAL."
+	errWritingCode replyError = "ERR Can not execute a script with write flag using *_ro command."
+)
+
+// scripting is a server's scripts and functions.
+type scripting struct {
+	scripts   lua.Scripts
+	functions lua.Functions
+	running   *functionCall // nil unless FCALL is in progress
+}
+
+func scriptingOf(c *client) *scripting { return session.State[scripting](c.Server) }
+
+// A scriptMode tells the _RO commands from the others.
+type scriptMode bool
+
+const (
+	mayWrite  scriptMode = false
+	onlyReads scriptMode = true
+)
+
+func (m scriptMode) eval(c *client, args []string) error {
+	return m.runScript(c, args, scriptingOf(c).scripts.Load)
+}
+
+func (m scriptMode) evalSHA(c *client, args []string) error {
+	const shaLength = 40
+	if len(args[1]) != shaLength {
+		return errNoScript
+	}
+	return m.runScript(c, args, func(sha string) (*lua.Script, error) {
+		if script := scriptingOf(c).scripts.Find(sha); script != nil {
+			return script, nil
+		}
+		return nil, errNoScript
+	})
+}
+
+func (m scriptMode) runScript(c *client, args []string, find func(string) (*lua.Script, error)) error {
+	run, err := splitKeys(args[2:], errNotInteger)
+	if err != nil {
+		return err
+	}
+	script, err := find(args[1])
+	if err != nil {
+		return err
+	}
+	host := &scriptHost{client: c, mode: m}
+	if script.Declared {
+		if err := host.holdTo(script.Flags); err != nil {
+			return err
+		}
+	}
+	scripts := &scriptingOf(c).scripts
+	run.Host = host
+	return host.run(session.Script, func() (resp.Reply, error) { return scripts.Run(script, run) })
+}
+
+// splitKeys reads a number of keys, the keys, and the other arguments.
+func splitKeys(args []string, notNumber replyError) (lua.Run, error) {
+	n, err := parseIntOr(args[0], notNumber)
+	rest := args[1:]
+	switch {
+	case err != nil:
+		return lua.Run{}, err
+	case n > int64(len(rest)):
+		return lua.Run{}, errorf("Number of keys can't be greater than number of args")
+	case n < 0:
+		return lua.Run{}, errorf("Number of keys can't be negative")
+	}
+	return lua.Run{Keys: rest[:n], Args: rest[n:]}, nil
+}
+
+// A scriptHost lets one run of a script call commands as its client.
+type scriptHost struct {
+	client *client
+	mode   scriptMode
+	ctx    context.Context // ends when the script must
+}
+
+// holdTo applies the flags that a script declares, or says why it may not run.
+func (h *scriptHost) holdTo(flags lua.Flags) error {
+	switch {
+	case flags&lua.NoCluster != 0 && h.client.Server.Cluster:
+		return errorf("Can not run script on cluster, 'no-cluster' flag is set.")
+	case flags&lua.NoWrites != 0:
+		h.mode = onlyReads
+	case h.mode == onlyReads:
+		return errWritingCode
+	}
+	return nil
+}
+
+// run calls script, and writes its reply.
+func (h *scriptHost) run(kind session.ScriptKind, script func() (resp.Reply, error)) error {
+	var reply resp.Reply
+	err := h.client.RunScript(kind, func(ctx context.Context) (err error) {
+		h.ctx = ctx
+		reply, err = script()
+		return err
+	})
+	if err == nil {
+		h.client.Out.Reply(reply)
+	}
+	return err
+}
+
+func (h *scriptHost) Call(args []string, resp3 bool) resp.Reply {
+	spec, err := h.client.Server.Resolve(args)
+	switch {
+	case spec == nil && strings.HasPrefix(err.Error(), "ERR unknown"):
+		err = errorf("Unknown Redis command called from script")
+	case spec == nil: // Redis has it, and the error says that the fake does not
+	case err != nil:
+		err = errorf("Wrong number of args calling Redis command from script")
+	case spec.Is(noScript):
+		err = errorf("This Redis command is not allowed from script")
+	case h.mode == onlyReads && spec.Is(write|mayReplicate):
+		err = errorf("Write commands are not allowed from read-only scripts.")
+	}
+	if err != nil {
+		return resp.Reply{Kind: '-', Text: err.Error()}
+	}
+	return h.client.Call(spec, args, resp3)
+}
+
+func (h *scriptHost) Check(args []string) error {
+	switch spec, err := h.client.Server.Resolve(args); {
+	case spec == nil:
+		return errorf("Invalid command passed to redis.acl_check_cmd()")
+	case err != nil:
+		return errorf("Wrong number of args for redis.acl_check_cmd()")
+	}
+	return nil
+}
+
+func (h *scriptHost) Poll() error { return context.Cause(h.ctx) }
+
+func scriptLoad(c *client, args []string) error {
+	script, err := scriptingOf(c).scripts.Load(args[2])
+	if err == nil {
+		c.Out.Bulk(script.SHA)
+	}
+	return err
+}
+
+func scriptExists(c *client, args []string) error {
+	c.Out.Array(len(args) - 2)
+	for _, sha := range args[2:] {
+		c.Out.Bool(scriptingOf(c).scripts.Find(sha) != nil)
+	}
+	return nil
+}
+
+// isFlushMode reports whether opts is SYNC, ASYNC or nothing.
+func isFlushMode(opts []string) bool {
+	return len(opts) == 0 || len(opts) == 1 && (keyword(opts[0]) == "sync" || keyword(opts[0]) == "async")
+}
+
+func scriptFlush(c *client, args []string) error {
+	if !isFlushMode(args[2:]) {
+		return errorf("SCRIPT FLUSH only support SYNC|ASYNC option")
+	}
+	scriptingOf(c).scripts = lua.Scripts{}
+	c.Out.OK()
+	return nil
+}
+
+func killScript(kind session.ScriptKind) session.Handler {
+	return func(c *client, _ []string) error {
+		err := c.Server.KillScript(kind)
+		if err == nil {
+			c.Out.OK()
+		}
+		return err
+	}
+}
+
+func scriptDebug(c *client, args []string) error {
+	switch mode := keyword(args[2]); mode {
+	case "no":
+		c.Out.OK()
+		return nil
+	case "yes", "sync":
+		return errLacks("script debug " + mode)
+	}
+	return errorf("Use SCRIPT DEBUG YES/SYNC/NO")
 }

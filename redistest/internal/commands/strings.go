@@ -11,18 +11,18 @@ func stringCommands() []command {
 	return []command{
 		{"get", 2, readOnly, firstKey, get},
 		{"getdel", 2, write, firstKey, getDel},
-		{"getex", -2, write, firstKey, getEx},
 		{"getset", 3, write, firstKey, getSet},
 		{"mget", -2, readOnly, allKeys, mget},
-		{"set", -3, write, firstKey, set},
-		{"setnx", 3, write, firstKey, mset},
+		{"setnx", 3, write, firstKey, msetNX},
 		{"setex", 4, write, firstKey, inSeconds.setEx},
 		{"psetex", 4, write, firstKey, inMillis.setEx},
 		{"mset", -3, write, keyRange(1, -1, 2), mset},
-		{"msetnx", -3, write, keyRange(1, -1, 2), mset},
+		{"msetnx", -3, write, keyRange(1, -1, 2), msetNX},
 		{"strlen", 2, readOnly, firstKey, strlen},
 		{"append", 3, write, firstKey, appendString},
 		{"getrange", 4, readOnly, firstKey, getRange},
+		{"substr", 4, readOnly, firstKey, getRange},
+		{"lcs", -3, readOnly, keyRange(1, 2, 1), lcs},
 		{"setrange", 4, write, firstKey, setRange},
 	}
 }
@@ -69,105 +69,6 @@ func putString(c *client, key, text string, expires int64) {
 	}
 }
 
-// setOptions are the options of SET and GETEX. Each may be repeated, but only
-// one condition and one expiry option may be used.
-type setOptions struct {
-	condition string // nx or xx
-	get       bool
-	expiry    string // a key of expiryScales, keepttl or persist
-	when      string
-}
-
-var expiryScales = map[string]timeScale{"ex": inSeconds, "px": inMillis, "exat": atSecond, "pxat": atMilli}
-
-func parseSetOptions(opts options, isSet bool) (o setOptions, err error) {
-	for opts.more() {
-		name := opts.name()
-		_, timed := expiryScales[name]
-		mayExpire := o.expiry == "" || o.expiry == name
-		switch {
-		case isSet && (name == "nx" || name == "xx") && (o.condition == "" || o.condition == name):
-			o.condition = name
-		case isSet && name == "get":
-			o.get = true
-		case mayExpire && (isSet && name == "keepttl" || !isSet && name == "persist"):
-			o.expiry = name
-		case mayExpire && timed && opts.more():
-			o.expiry, o.when = name, opts.next()
-		case isSet && slices.Contains([]string{"ifeq", "ifne", "ifdeq", "ifdne"}, name):
-			return o, errLacks("set " + name)
-		default:
-			return o, errSyntax
-		}
-	}
-	return o, nil
-}
-
-// expires returns the time that the options give, or keyspace.NoExpiry.
-func (o setOptions) expires(c *client, command string) (int64, error) {
-	scale, timed := expiryScales[o.expiry]
-	if !timed {
-		return keyspace.NoExpiry, nil
-	}
-	return scale.parse(c, command, o.when, 1)
-}
-
-func set(c *client, args []string) error {
-	o, err := parseSetOptions(args[3:], true)
-	if err != nil {
-		return err
-	}
-	expires, err := o.expires(c, args[0])
-	if err == nil && o.get {
-		err = get(c, args)
-	}
-	if err != nil {
-		return err
-	}
-	old := c.DB.Get(args[1])
-	allowed := o.condition == "" || (o.condition == "nx") == (old == nil)
-	switch {
-	case !allowed:
-	case expires != keyspace.NoExpiry && expires <= c.Now():
-		c.DB.Delete(args[1])
-	case o.expiry == "keepttl" && old != nil:
-		putString(c, args[1], args[2], c.DB.Expiry(args[1]))
-	default:
-		putString(c, args[1], args[2], expires)
-	}
-	switch {
-	case o.get:
-	case allowed:
-		c.Out.OK()
-	default:
-		c.Out.Null()
-	}
-	return nil
-}
-
-func getEx(c *client, args []string) error {
-	o, err := parseSetOptions(args[2:], false)
-	if err != nil {
-		return err
-	}
-	s, err := lookup[*str](c, args[1])
-	if err != nil {
-		return err
-	}
-	if s != nil {
-		switch expires, err := o.expires(c, args[0]); {
-		case err != nil:
-			return err
-		case expires != keyspace.NoExpiry:
-			expireOrDelete(c, args[1], expires)
-		case o.expiry == "persist":
-			persistKey(c, args[1])
-		}
-	}
-	replyString(c, s)
-	return nil
-}
-
 func (s timeScale) setEx(c *client, args []string) error {
 	expires, err := s.parse(c, args[0], args[2], 1)
 	if err != nil {
@@ -178,26 +79,31 @@ func (s timeScale) setEx(c *client, args []string) error {
 	return nil
 }
 
-// mset is MSET, and MSETNX and SETNX too.
-func mset(c *client, args []string) error {
-	name := lower(args[0])
-	if len(args)%2 == 0 {
-		return errArity(name)
-	}
-	for pair := range slices.Chunk(args[1:], 2) {
-		if name != "mset" && c.DB.Has(pair[0]) {
-			c.Out.Int(0)
-			return nil
-		}
-	}
-	for pair := range slices.Chunk(args[1:], 2) {
+func putStrings(c *client, pairs []string) {
+	for pair := range slices.Chunk(pairs, 2) {
 		putString(c, pair[0], pair[1], keyspace.NoExpiry)
 	}
-	if name == "mset" {
-		c.Out.OK()
-	} else {
-		c.Out.Int(1)
+}
+
+func mset(c *client, args []string) error {
+	if len(args)%2 == 0 {
+		return errArity("mset")
 	}
+	putStrings(c, args[1:])
+	c.Out.OK()
+	return nil
+}
+
+// msetNX is SETNX too.
+func msetNX(c *client, args []string) error {
+	if len(args)%2 == 0 {
+		return errArity("msetnx")
+	}
+	free := !slices.ContainsFunc(keyRange(1, -1, 2)(args), c.DB.Has)
+	if free {
+		putStrings(c, args[1:])
+	}
+	c.Out.Bool(free)
 	return nil
 }
 

@@ -18,6 +18,7 @@ import (
 var Table = sync.OnceValue(func() *session.Table {
 	rows := slices.Concat(
 		stringCommands(),
+		stringSetCommands(),
 		counterCommands(),
 		bitCommands(),
 		bitfieldCommands(),
@@ -48,7 +49,10 @@ var Table = sync.OnceValue(func() *session.Table {
 
 		keyCommands(),
 		expiryCommands(),
+		databaseCommands(),
+		dumpCommands(),
 		scriptCommands(),
+		functionCommands(),
 
 		scanCommands(),
 		transactionCommands(),

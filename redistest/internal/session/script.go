@@ -10,14 +10,27 @@ import (
 
 // Why a script's context ends, as [context.Cause] gives it.
 var (
-	ErrKilled = errors.New("script killed")
+	ErrKilled = Error("Script killed by user with SCRIPT KILL...")
 	ErrClosed = errors.New("server closed")
+)
+
+// A ScriptKind is the command whose KILL stops a script.
+type ScriptKind string
+
+// The kinds of EVAL and of FCALL.
+const (
+	Script   ScriptKind = "SCRIPT"
+	Function ScriptKind = "FUNCTION"
 )
 
 // A script is one that is running. It holds the lock only inside Call, so that
 // it can be stopped, but no other step starts until it is done.
 type script struct {
+	kind    ScriptKind
+	client  *Client
+	resp3   bool // its client's protocol
 	started time.Time
+	ctx     context.Context
 	stop    context.CancelCauseFunc
 	done    chan struct{}
 	wrote   bool
@@ -25,14 +38,14 @@ type script struct {
 
 // RunScript calls run, which may use [Client.Call], and must return soon after
 // ctx ends. A SELECT inside it does not outlast it.
-func (c *Client) RunScript(run func(ctx context.Context) error) error {
+func (c *Client) RunScript(kind ScriptKind, run func(ctx context.Context) error) error {
 	s, db := c.Server, c.DB
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
 	if s.closed {
 		stop(ErrClosed)
 	}
-	s.script = &script{started: time.Now(), stop: stop, done: make(chan struct{})}
+	s.script = &script{kind: kind, client: c, resp3: c.Out.RESP3, started: time.Now(), ctx: ctx, stop: stop, done: make(chan struct{})}
 	s.mu.Unlock()
 	defer func() {
 		s.mu.Lock()
@@ -45,12 +58,25 @@ func (c *Client) RunScript(run func(ctx context.Context) error) error {
 // InScript reports whether the running command is a script's.
 func (c *Client) InScript() bool { return c.Server.script != nil }
 
+// SpeaksRESP3 reports the protocol of c's connection, which its pushes are in.
+// While c runs a script, c.Out has the script's protocol instead.
+func (c *Client) SpeaksRESP3() bool {
+	if running := c.Server.script; running != nil && running.client == c {
+		return running.resp3
+	}
+	return c.Out.RESP3
+}
+
 // Call runs a command for a script, inside [Client.RunScript], and returns the
 // reply in RESP2 or RESP3. It never blocks.
 func (c *Client) Call(spec *Spec, args []string, resp3 bool) resp.Reply {
 	s := c.Server
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.script.ctx.Err() != nil {
+		// It was killed for having written nothing, and that must stay true.
+		return resp.Reply{Kind: '-', Text: "ERR " + ErrKilled.Error()}
+	}
 	s.script.wrote = s.script.wrote || spec.Is(Write)
 
 	outer := c.Out
@@ -61,8 +87,23 @@ func (c *Client) Call(spec *Spec, args []string, resp3 bool) resp.Reply {
 	return reply
 }
 
+// BusyUnless returns the BUSY error if a script of another kind is running.
+func (s *Server) BusyUnless(kind ScriptKind) error {
+	if s.script == nil || s.script.kind == kind {
+		return nil
+	}
+	return s.script.errBusy()
+}
+
+func (s *script) errBusy() error {
+	return Error("BUSY Redis is busy running a script. You can only call " + string(s.kind) + " KILL or SHUTDOWN NOSAVE.")
+}
+
 // KillScript stops the running script, unless it has written.
-func (s *Server) KillScript() error {
+func (s *Server) KillScript(kind ScriptKind) error {
+	if err := s.BusyUnless(kind); err != nil {
+		return err
+	}
 	switch {
 	case s.script == nil:
 		return Error("NOTBUSY No scripts in execution right now.")
@@ -111,7 +152,7 @@ func (c *Client) answerBusy(args []string) {
 	case spec.Is(WhileBusy):
 		err = spec.Run(c, args)
 	default:
-		err = Error("BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.")
+		err = c.Server.script.errBusy()
 	}
 	if err != nil {
 		c.reject(spec, err)
