@@ -2,6 +2,7 @@ package redistest
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strconv"
@@ -98,3 +99,36 @@ func (s *Server) EnablePolygons() {
 	core := s.core()
 	core.Step(func() { core.Polygons = true })
 }
+
+// EnableCluster makes s the one node of a cluster, which holds every slot.
+// Cluster clients accept it, and as on any cluster, a command or transaction
+// whose keys lie in several slots gets CROSSSLOT. Call it before clients connect.
+func (s *Server) EnableCluster() {
+	core := s.core()
+	core.Step(func() { core.Cluster = true })
+}
+
+// RequireAuth makes new connections give a password. An empty one undoes that.
+func (s *Server) RequireAuth(password string) { s.RequireUserAuth(session.DefaultUser, password) }
+
+// RequireUserAuth adds a user, who may run every command, and makes new
+// connections authenticate. If the default user has no password, it is given one
+// that nobody knows.
+func (s *Server) RequireUserAuth(user, password string) {
+	core := s.core()
+	core.Step(func() {
+		if current, _ := core.Password(session.DefaultUser); current == "" {
+			core.SetPassword(session.DefaultUser, rand.Text())
+		}
+		core.SetPassword(user, password)
+	})
+}
+
+// OnCommand has hook called before each command that a client sends, in place of
+// any earlier hook; nil removes it. If hook returns an error, its text is the
+// reply and the command does not run, as with [Server.Fail].
+//
+// The hook runs on the connection's goroutine with nothing locked, so it may
+// sleep, or call s's methods but for Close, Stop and Restart. It must be safe
+// for concurrent use. It does not see what a script calls, or [Server.Do].
+func (s *Server) OnCommand(hook func(args []string) error) { s.hook.Store(&hook) }

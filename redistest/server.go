@@ -1,10 +1,10 @@
 // Package redistest is a Redis server in your test's process, for any client.
 //
-// It has Redis 8.8's GEO, bitmap, HyperLogLog and stream commands, along with
-// strings, sorted sets, keys, expiry and transactions. Its replies and errors
-// are Redis's, so a test that passes here passes there. A command that it lacks
-// gets an error that says so. The repository's docs/testing.md lists the
-// commands, and docs/compatibility.md the few differences.
+// It runs Redis 8.8's strings, hashes, lists, sets, sorted sets, GEO, bitmaps,
+// HyperLogLog and streams, with transactions, Lua scripts and pub/sub, and gives
+// Redis's replies and errors. A command that it lacks gets an error that says so.
+// The repository's docs/testing.md lists those, and docs/compatibility.md the
+// ways in which its answers differ.
 //
 //	srv := redistest.Start(t)
 //	rdb := redis.NewClient(&redis.Options{Dialer: srv.Dial})
@@ -16,12 +16,12 @@ package redistest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/footfall/footfall/redistest/internal/commands"
 	"github.com/footfall/footfall/redistest/internal/memconn"
@@ -29,7 +29,8 @@ import (
 	"github.com/footfall/footfall/redistest/internal/session"
 )
 
-// ErrClosed is the error from using a [Server] after Close.
+// ErrClosed is the error from using a [Server] after Close, or from connecting
+// to one after Stop.
 var ErrClosed = errors.New("redistest: server closed")
 
 // A Server is a fake Redis. The zero Server is empty and ready to use. It is
@@ -40,13 +41,15 @@ type Server struct {
 
 	mu        sync.Mutex
 	closed    bool
+	stopped   bool // until Restart
 	conns     map[io.Closer]bool
 	listeners map[io.Closer]bool
 	running   sync.WaitGroup // a goroutine for each of those
 
-	listening sync.Once
-	addr      string
-	listenErr error
+	hook atomic.Pointer[func(args []string) error]
+
+	portsMu       sync.Mutex // held while ports open or close; taken before mu
+	plain, secure port
 }
 
 // NewServer returns an empty server. Close it when done.
@@ -82,16 +85,23 @@ func (s *Server) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	conn, err := s.connect()
+	conn, err := s.connect("", "")
 	if err != nil {
 		return nil, err
 	}
 	return conn, nil
 }
 
-func (s *Server) connect() (*memconn.Conn, error) {
+// connect returns the client's end of a new connection. The addresses are those
+// of the socket that it stands for, if any.
+func (s *Server) connect(addr, localAddr string) (*memconn.Conn, error) {
 	theirs, ours := memconn.New()
-	return theirs, s.spawn(&s.conns, ours, func() { s.converse(ours) })
+	link := session.Link{Sink: ours, Gone: ours.Ended(), HangUp: func() { _ = ours.Close() }, Addr: addr, LocalAddr: localAddr}
+	return theirs, s.spawn(&s.conns, ours, func() {
+		client := s.core().Connect(link)
+		defer client.Close()
+		s.converse(ours, client)
+	})
 }
 
 // spawn runs job in a goroutine. Until it returns, c is in set, for others to
@@ -99,7 +109,7 @@ func (s *Server) connect() (*memconn.Conn, error) {
 func (s *Server) spawn(set *map[io.Closer]bool, c io.Closer, job func()) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed {
+	if s.closed || s.stopped {
 		_ = c.Close()
 		return ErrClosed
 	}
@@ -118,83 +128,35 @@ func (s *Server) spawn(set *map[io.Closer]bool, c io.Closer, job func()) error {
 }
 
 // converse answers commands until the connection ends.
-func (s *Server) converse(conn *memconn.Conn) {
-	client := s.core().Connect(conn, conn.Ended())
-	defer client.Close()
+func (s *Server) converse(conn *memconn.Conn, client *session.Client) {
 	for r := resp.NewReader(conn); ; {
 		args, err := r.Command()
 		if fault, ok := errors.AsType[resp.ProtocolError](err); ok {
 			client.Refuse(fault)
 		}
-		if err != nil || !client.Run(args) {
-			return
-		}
-	}
-}
-
-// Serve answers the connections that l accepts, and closes l when it returns.
-// After [Server.Close] it returns nil. There is no password, so l should be on
-// loopback.
-func (s *Server) Serve(l net.Listener) error {
-	result := make(chan error, 1)
-	if err := s.spawn(&s.listeners, l, func() { result <- s.accept(l) }); err != nil {
-		return err
-	}
-	return <-result
-}
-
-func (s *Server) accept(l net.Listener) error {
-	defer l.Close()
-	for {
-		socket, err := l.Accept()
-		if err == nil {
-			err = s.spawn(&s.conns, socket, func() { s.relay(socket) })
-		}
-		if err != nil && s.isClosed() {
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("redistest: %w", err)
-		}
-	}
-}
-
-// relay joins a socket to a connection in memory, whose buffer keeps a client
-// that does not read from holding up the server.
-func (s *Server) relay(socket net.Conn) {
-	conn, err := s.connect()
-	if err != nil {
-		return
-	}
-	defer conn.Close()
-	var inbound sync.WaitGroup
-	inbound.Go(func() {
-		_, _ = io.Copy(conn, socket) // however it ends, the client has no more to say
-		conn.CloseWrite()
-	})
-	_, _ = io.Copy(socket, conn)
-	_ = socket.Close()
-	inbound.Wait()
-}
-
-// Listen makes s listen on a free port of 127.0.0.1, and returns the address,
-// for redis-cli and for code that cannot take a dialer. Later calls return the
-// same address. Sockets do not work under testing/synctest.
-func (s *Server) Listen() (addr string, err error) {
-	if s.isClosed() {
-		return "", ErrClosed
-	}
-	s.listening.Do(func() {
-		l, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
-			s.listenErr = fmt.Errorf("redistest: %w", err)
 			return
 		}
-		// If accepting fails, the port closes, and that is what clients report.
-		if s.listenErr = s.spawn(&s.listeners, l, func() { _ = s.accept(l) }); s.listenErr == nil {
-			s.addr = l.Addr().String()
+		if err := s.callHook(args); err != nil {
+			client.Reject(args, err)
+		} else if !client.Run(args) {
+			return
 		}
-	})
-	return s.addr, s.listenErr
+	}
+}
+
+func (s *Server) callHook(args []string) error {
+	hook := s.hook.Load()
+	if hook == nil || *hook == nil {
+		return nil
+	}
+	return (*hook)(slices.Clone(args))
+}
+
+func (s *Server) isStopped() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.closed || s.stopped
 }
 
 func (s *Server) isClosed() bool {
@@ -217,12 +179,9 @@ func (s *Server) DropConnections() {
 func (s *Server) Close() error {
 	s.mu.Lock()
 	s.closed = true
-	listeners := slices.Collect(maps.Keys(s.listeners))
 	s.mu.Unlock()
-	closeAll(listeners)
-	s.DropConnections()
 	s.core().Close()
-	s.running.Wait()
+	s.Stop()
 	return nil
 }
 

@@ -56,11 +56,16 @@ var Table = sync.OnceValue(func() *session.Table {
 
 		scanCommands(),
 		transactionCommands(),
+		pubsubCommands(),
 		connectionCommands(),
+		clientCommands(),
 		trackingCommands(),
 		serverCommands(),
+		configCommands(),
+		commandCommands(),
 		clusterCommands(),
 	)
+	rows = append(rows, helpCommands(rows)...)
 	specs := make([]session.Spec, len(rows))
 	for i, row := range rows {
 		specs[i] = session.Spec{Name: row.name, Arity: row.arity, Flags: row.flags, Keys: row.keys, Run: row.run}

@@ -28,6 +28,7 @@ type blockedCall struct {
 	args   []string
 	places map[keyspace.Key]*list.Element // in each of its queues
 	retry  func(key string) Retry
+	giveUp func() // writes the reply for a timeout
 	done   chan struct{}
 
 	// A timeout counts real time, so that it comes even on a frozen clock, less
@@ -58,7 +59,7 @@ func (c *Client) Block(keys []string, timeout int64, retry func(key string) Retr
 		return
 	}
 	s := c.Server
-	b := &blockedCall{client: c, retry: retry, places: map[keyspace.Key]*list.Element{}, done: make(chan struct{})}
+	b := &blockedCall{client: c, retry: retry, giveUp: c.Out.NullArray, places: map[keyspace.Key]*list.Element{}, done: make(chan struct{})}
 	for _, name := range keys {
 		s.blocking.join(keyspace.Key{DB: c.DB, Name: name}, b)
 	}
@@ -67,6 +68,27 @@ func (c *Client) Block(keys []string, timeout int64, retry func(key string) Retr
 		b.timer = time.AfterFunc(millis(timeout), func() { s.stepWhenFree(b.timeOut) })
 	}
 	c.waiting = b
+}
+
+// Sleep makes c wait as Block does, but for no key, and then calls reply.
+func (c *Client) Sleep(timeout int64, reply func()) {
+	if !c.MayBlock() {
+		reply()
+		return
+	}
+	c.Block(nil, timeout, nil)
+	c.waiting.giveUp = reply
+}
+
+// Unblock ends the wait of a blocked client with an error or, if that is nil, as
+// its timeout would.
+func (c *Client) Unblock(err error) {
+	if err == nil {
+		c.waiting.giveUp()
+	} else {
+		c.Out.Error(err.Error())
+	}
+	c.endWait()
 }
 
 // Blocked reports whether c is waiting.
@@ -162,8 +184,7 @@ func (s *Server) hastenBlocked(skipped time.Duration) {
 
 func (b *blockedCall) timeOut() {
 	if b.client.waiting == b {
-		b.client.Out.NullArray()
-		b.client.endWait()
+		b.client.Unblock(nil)
 	}
 }
 
@@ -183,6 +204,7 @@ func (c *Client) endWait() {
 		b.timer.Stop()
 	}
 	c.waiting = nil
+	c.dropMutedReply()
 	c.flush()
 	close(b.done)
 }

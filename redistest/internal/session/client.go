@@ -4,54 +4,126 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/footfall/footfall/redistest/internal/keyspace"
 	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 // A Client is the server's side of one connection. Only one goroutine may call
-// its Run, Refuse and Close.
+// its Run, Reject, Refuse and Close.
 type Client struct {
 	Server *Server
 	ID     int64
 	DB     *keyspace.DB
 	Out    resp.Writer // the reply to the command in hand
 
-	Name, LibName, LibVersion string
+	Addr, LocalAddr            string // of its end of the connection, and of the server's
+	User                       string
+	Name, LibName, LibVersion  string
+	NoEvict, NoTouch, ReadOnly bool
 
-	sink   io.Writer
-	gone   <-chan struct{}
-	direct bool // it is the test itself, so no fault applies and nothing blocks
-	quit   bool
+	link          Link
+	direct        bool // it is the test itself, so no fault applies and nothing blocks
+	authenticated bool
+	replies       ReplyMode
+	muted         bool // the reply in hand is not to be sent
+	quit          bool
+
+	connected, active int64 // Unix milliseconds
+	last              *Spec
+	calls             int64
 
 	pushes  resp.Writer // held back, so as not to land inside a reply
 	scratch []byte      // for the replies that a script reads
 
-	tx      transaction
-	cache   Tracking
-	waiting *blockedCall
+	tx            transaction
+	cache         Tracking
+	subscriptions [numTopics]map[string]bool
+	waiting       *blockedCall
 }
 
-// Connect returns a new client, whose replies and pushes go to sink. Writes to
-// sink happen with the server locked, so they must not block. Closing gone ends
-// the wait of a command that is blocked.
-func (s *Server) Connect(sink io.Writer, gone <-chan struct{}) *Client {
+// A ReplyMode is a setting of CLIENT REPLY.
+type ReplyMode int
+
+// The reply modes.
+const (
+	RepliesOn ReplyMode = iota
+	RepliesOff
+	SkipNextReply
+)
+
+// A Link is a client's connection, as the server sees it. Its functions are
+// called with the server locked, so they must not block.
+type Link struct {
+	Sink   io.Writer       // for replies and pushes
+	Gone   <-chan struct{} // closed when the client goes, which ends any wait
+	HangUp func()
+
+	Addr, LocalAddr string // empty for a connection in memory
+}
+
+// Connect returns a new client.
+func (s *Server) Connect(link Link) *Client {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastID++
-	c := &Client{Server: s, ID: s.lastID, DB: s.Space.DB(0), sink: sink, gone: gone}
+	s.Stats.Connections++
+	c := &Client{Server: s, ID: s.lastID, Addr: link.Addr, LocalAddr: link.LocalAddr, link: link}
+	if c.Addr == "" {
+		c.Addr, c.LocalAddr = "memory:"+strconv.FormatInt(c.ID, 10), "memory:6379"
+	}
+	c.connected = s.Time().UnixMilli()
+	c.active = c.connected
+	c.Reset()
 	s.clients[c.ID] = c
 	return c
 }
 
-// Do runs one command on a connection of its own, and writes the reply to sink.
-// It is a step.
+// Do runs one command for a client that no other can see, and writes the reply
+// to sink. It is a step.
 func (s *Server) Do(sink io.Writer, args []string) {
-	c := s.Connect(sink, nil)
-	defer c.Close()
-	c.direct = true
-	s.Step(func() { c.answer(args) })
+	c := &Client{Server: s, link: Link{Sink: sink}, direct: true}
+	s.Step(func() {
+		c.Reset()
+		c.answer(args)
+		c.Reset()
+	})
 }
+
+// Reset makes c as it was when it connected.
+func (c *Client) Reset() {
+	c.EndTransaction()
+	c.StopTracking()
+	c.leaveAll()
+	c.DB, c.Name, c.Out.RESP3 = c.Server.Space.DB(0), "", false
+	c.NoEvict, c.NoTouch, c.ReadOnly = false, false, false
+	c.SetReplies(RepliesOn)
+	c.User, c.authenticated = DefaultUser, c.Server.passwords[DefaultUser] == ""
+}
+
+// SetReplies sets which replies c gets, starting with the one in hand.
+func (c *Client) SetReplies(mode ReplyMode) { c.replies, c.muted = mode, mode != RepliesOn }
+
+// Protocol returns the version of RESP that c speaks.
+func (c *Client) Protocol() int64 {
+	if c.Out.RESP3 {
+		return 3
+	}
+	return 2
+}
+
+// Kill ends c's connection. If the command in hand is c's, it gets its reply first.
+func (c *Client) Kill() {
+	c.quit = true
+	if c != c.Server.current {
+		c.forget()
+		c.link.HangUp()
+	}
+}
+
+// Client returns the client with the given ID, or nil.
+func (s *Server) Client(id int64) *Client { return s.clients[id] }
 
 // Clients returns the clients, oldest first.
 func (s *Server) Clients() []*Client {
@@ -68,6 +140,7 @@ func (c *Client) Close() { c.Server.stepWhenFree(c.forget) }
 func (c *Client) forget() {
 	c.Unwatch()
 	c.StopTracking()
+	c.leaveAll()
 	c.endWait()
 	delete(c.Server.clients, c.ID)
 }
@@ -82,7 +155,7 @@ func (c *Client) Run(args []string) (more bool) {
 	select {
 	case <-waiting.done:
 		return more
-	case <-c.gone:
+	case <-c.link.Gone:
 		return false
 	}
 }
@@ -96,6 +169,9 @@ func (c *Client) start(args []string) (waiting *blockedCall, more bool) {
 		c.answerBusy(args)
 		return nil, true
 	}
+	if c.quit {
+		return nil, false // another client killed it
+	}
 	s.step(func() { c.answer(args) })
 	return c.waiting, !c.quit
 }
@@ -104,7 +180,13 @@ func (c *Client) start(args []string) (waiting *blockedCall, more bool) {
 func (c *Client) answer(args []string) {
 	s := c.Server
 	s.current = c
+	c.active = c.Now()
+	c.muted = c.replies != RepliesOn
+	if c.replies == SkipNextReply {
+		c.replies = RepliesOn
+	}
 	c.dispatch(args)
+	c.dropMutedReply()
 	// Others hear of a write before its writer does, so that nothing it does
 	// next can meet a stale cache.
 	s.sendPushes()
@@ -112,15 +194,18 @@ func (c *Client) answer(args []string) {
 	c.flush()
 }
 
+func (c *Client) dropMutedReply() {
+	if c.muted {
+		c.Out.Buf = c.Out.Buf[:0]
+	}
+}
+
 // Now returns the time in Unix milliseconds. It stands still during a command.
 func (c *Client) Now() int64 { return c.Server.Space.Now() }
 
-// Quit ends the connection once the reply is sent.
-func (c *Client) Quit() { c.quit = true }
-
 func (c *Client) isGone() bool {
 	select {
-	case <-c.gone:
+	case <-c.link.Gone:
 		return true
 	default:
 		return false
@@ -135,44 +220,11 @@ func (c *Client) Refuse(err error) {
 	})
 }
 
-// push starts a message of n items that answers no command, and returns the
-// writer for those. It is sent when the step ends, behind any reply.
-func (c *Client) push(n int) *resp.Writer {
-	if len(c.pushes.Buf) == 0 {
-		c.Server.pushed = append(c.Server.pushed, c)
-	}
-	c.pushes.RESP3 = c.Out.RESP3
-	c.pushes.Push(n)
-	return &c.pushes
-}
-
-// sendPushes sends the queued messages. The current client's go behind what it
-// has been told so far, and are left for its flush.
-func (s *Server) sendPushes() {
-	s.queueBroadcasts()
-	for _, c := range s.pushed {
-		c.Out.Buf = append(c.Out.Buf, c.pushes.Buf...)
-		c.pushes.Buf = emptied(c.pushes.Buf)
-		if c != s.current {
-			c.flush()
-		}
-	}
-	clear(s.pushed)
-	s.pushed = s.pushed[:0]
-}
-
-func (c *Client) flush() {
-	if len(c.Out.Buf) > 0 {
-		_, _ = c.sink.Write(c.Out.Buf) // a closed connection is the reader's to notice
-	}
-	c.Out.Buf = emptied(c.Out.Buf)
-}
-
-// emptied returns buf for use again, unless it is too much memory to hold on to.
-func emptied(buf []byte) []byte {
-	const maxIdle = 1 << 20
-	if cap(buf) > maxIdle {
-		return nil
-	}
-	return buf[:0]
+// Reject answers a command with an error, and does not run it. It is a step.
+func (c *Client) Reject(args []string, err error) {
+	c.Server.stepWhenFree(func() {
+		spec, _ := c.Server.Resolve(args)
+		c.reject(spec, err)
+		c.flush()
+	})
 }

@@ -63,7 +63,7 @@ func (s *Server) tick() {
 // command might be waiting to hear of it.
 func (s *Server) setExpiryTimer() {
 	due := keyspace.Never
-	listening := len(s.blocking.queues)+len(s.tracking.clients) > 0
+	listening := len(s.blocking.queues)+len(s.tracking.clients)+len(s.subscribers[Channel])+len(s.subscribers[Pattern]) > 0
 	if listening && !s.closed && !s.clock.frozen {
 		due = s.Space.NextExpiry()
 	}

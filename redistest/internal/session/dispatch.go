@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"slices"
 	"strings"
 )
@@ -8,8 +9,9 @@ import (
 // dispatch decides whether a client's command is refused, queued or run.
 func (c *Client) dispatch(args []string) {
 	spec, err := c.Server.Resolve(args)
+	c.last = spec
 	if err == nil {
-		err = c.admit(spec)
+		err = c.admit(spec, args)
 	}
 	switch {
 	case spec == nil && isHTTP(args[0]):
@@ -22,15 +24,25 @@ func (c *Client) dispatch(args []string) {
 	default:
 		c.call(spec, args)
 	}
-	if c.cache.opted && !c.tx.open && (spec == nil || spec.Parent() != "client") {
-		c.cache.opted = false
+	if c.cache.Opted && !c.tx.open && (spec == nil || spec.Parent() != "client") {
+		c.cache.Opted = false
 	}
 }
 
+// errCrossSlot refuses keys that a cluster may keep on different nodes.
+const errCrossSlot Error = "CROSSSLOT Keys in request don't hash to the same slot"
+
 // admit returns the reason why c may not run a command now, if there is one.
-func (c *Client) admit(spec *Spec) error {
-	if c.direct {
+func (c *Client) admit(spec *Spec, args []string) error {
+	switch {
+	case c.direct:
 		return nil
+	case c.NeedsAuth() && !spec.Is(NoAuth):
+		return Error("NOAUTH Authentication required.")
+	case c.Server.Cluster && c.crossesSlots(spec, args):
+		return errCrossSlot
+	case !c.Out.RESP3 && c.Subscribed() && !spec.Is(WhileSubscribed):
+		return Errorf("Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", spec.Name)
 	}
 	return c.Server.faultFor(spec)
 }
@@ -38,13 +50,20 @@ func (c *Client) admit(spec *Spec) error {
 // reject answers a command that will not run, which spoils any transaction.
 // The spec is nil if there is no such command.
 func (c *Client) reject(spec *Spec, err error) {
+	text := err.Error()
+	c.tx.refused = c.tx.open
 	if spec != nil && spec.Name == "exec" {
 		c.EndTransaction()
-		c.Out.Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(err.Error(), "ERR "))
-		return
+		if !errors.Is(err, errCrossSlot) {
+			text = "EXECABORT Transaction discarded because of: " + strings.TrimPrefix(text, "ERR ")
+		}
 	}
-	c.tx.refused = c.tx.open
-	c.Out.Error(err.Error())
+	start := len(c.Out.Buf)
+	c.Out.Error(text)
+	c.Server.Stats.countError(c.Out.Buf[start:])
+	if spec != nil {
+		c.Server.Stats.of(spec).Rejected++
+	}
 }
 
 // isHTTP reports whether name starts a line of an HTTP request. Redis hangs up on
@@ -56,10 +75,19 @@ func isHTTP(name string) bool {
 
 // call runs a handler. EXEC and scripts come back here for each of their commands.
 func (c *Client) call(spec *Spec, args []string) {
-	space := c.Server.Space
-	space.NoTouch = spec.Is(NoTouch)
+	s, start := c.Server, len(c.Out.Buf)
+	s.Space.NoTouch = spec.Is(NoTouch) || c.NoTouch && spec.Name != "touch"
 	if err := spec.Run(c, args); err != nil {
 		c.Out.Error(err.Error())
+	}
+	c.calls++
+	stats := s.Stats.of(spec)
+	stats.Calls++
+	if reply := c.Out.Buf[start:]; len(reply) > 0 && reply[0] == '-' {
+		stats.Failed++
+		s.Stats.countError(reply)
+	} else if spec.Is(ReadOnly) {
+		c.countLookups(spec.KeysOf(args))
 	}
 	if c.waiting != nil {
 		c.waiting.spec, c.waiting.args = spec, args

@@ -30,6 +30,9 @@ type Server struct {
 	Rand     *rand.Rand // seeded, so that a test repeats
 	Polygons bool       // GEOSEARCH takes BYPOLYGON
 	Cluster  bool       // it is the one node of a cluster
+	Stats    Stats
+	Changes  int64 // to keys, ever
+	Started  time.Time
 
 	mu     sync.Mutex
 	clock  clock
@@ -40,16 +43,18 @@ type Server struct {
 	current *Client   // whose command is running, if anyone's
 	pushed  []*Client // those with pushes to send
 
-	watchers map[keyspace.Key]clientSet
-	tracking tracking
-	blocking blocking
-	script   *script // the one that is running, if any
+	watchers    map[keyspace.Key]clientSet
+	tracking    tracking
+	subscribers [numTopics]map[string]clientSet
+	blocking    blocking
+	script      *script // the one that is running, if any
 
 	expiryTimer *time.Timer
 	timerDue    int64 // when expiryTimer is set for, or never
 
-	faults []*fault
-	state  map[reflect.Type]any // see State
+	passwords map[string]string // by user
+	faults    []*fault
+	state     map[reflect.Type]any // see State
 }
 
 type clientSet map[*Client]bool
@@ -58,6 +63,7 @@ type clientSet map[*Client]bool
 func NewServer(t *Table) *Server {
 	s := &Server{
 		Table:    t,
+		Started:  time.Now(),
 		Settings: defaultSettings,
 		Rand:     rand.New(rand.NewPCG(1, 1)),
 		clients:  map[int64]*Client{},
@@ -131,7 +137,11 @@ func (s *Server) KeyChanged(key keyspace.Key, event keyspace.Event) {
 	if !event.Unwatched {
 		s.spoilWatchers(key)
 		s.invalidate(key.Name)
+		if event.Class != keyspace.Expired {
+			s.Changes += int64(max(event.Changes, 1))
+		}
 	}
+	s.notify(key, event)
 	if event.Wakes {
 		s.blocking.signal(key)
 	}

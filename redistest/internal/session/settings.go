@@ -1,6 +1,9 @@
 package session
 
-import "github.com/footfall/footfall/internal/hllcore"
+import (
+	"github.com/footfall/footfall/internal/hllcore"
+	"github.com/footfall/footfall/redistest/internal/keyspace"
+)
 
 // Settings are the parts of the configuration that can change an answer. Each
 // is named as in CONFIG GET.
@@ -12,7 +15,14 @@ type Settings struct {
 	ZSetMaxListpackEntries, ZSetMaxListpackValue int64
 	HLLSparseMaxBytes                            int64
 	StreamIdmpDuration, StreamIdmpMaxSize        int64
-	BusyReplyThreshold                           int64 // milliseconds
+	BusyReplyThreshold                           int64  // milliseconds
+	Events                                       Events // notify-keyspace-events
+}
+
+// Events says which keyspace events are published, and on which channels.
+type Events struct {
+	Classes        keyspace.Class
+	ByKey, ByEvent bool
 }
 
 var defaultSettings = Settings{

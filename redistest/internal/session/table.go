@@ -4,6 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/footfall/footfall/redistest/internal/redisinfo"
 )
 
 // A Handler runs a command, whose name is args[0]. It either writes one reply,
@@ -57,11 +60,15 @@ func (s *Spec) KeysOf(args []string) []string {
 }
 
 // A Table is a set of commands. It never changes, so servers can share one.
-type Table struct{ specs map[string]*Spec }
+type Table struct {
+	specs map[string]*Spec
+	names func() []string // sorted when first needed
+}
 
 // NewTable returns a table of the specs, which it keeps.
 func NewTable(specs []Spec) *Table {
-	t := &Table{make(map[string]*Spec, len(specs))}
+	t := &Table{specs: make(map[string]*Spec, len(specs))}
+	t.names = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(t.specs)) })
 	for i := range specs {
 		t.specs[specs[i].Name] = &specs[i]
 	}
@@ -82,15 +89,16 @@ func NewTable(specs []Spec) *Table {
 // Spec returns the command of the given name, or nil.
 func (t *Table) Spec(name string) *Spec { return t.specs[name] }
 
-// Names returns the names of the commands and subcommands, in order.
-func (t *Table) Names() []string { return slices.Sorted(maps.Keys(t.specs)) }
+// Names returns the names of the commands and subcommands, in order. The caller
+// must not change them.
+func (t *Table) Names() []string { return t.names() }
 
 // Resolve finds the command that args call, and checks their number. If only
 // that is wrong, it returns the command along with the error.
 func (s *Server) Resolve(args []string) (*Spec, error) {
 	spec := findSpec(s.Table.specs, args[0])
 	switch {
-	case strings.Contains(args[0], "|"), spec == nil && !InRedis(Lower(args[0])):
+	case strings.Contains(args[0], "|"), spec == nil && !redisinfo.HasCommand(Lower(args[0])):
 		return nil, errUnknown(args)
 	case spec == nil:
 		return nil, ErrLacks(args[0])
@@ -131,7 +139,7 @@ func errUnknown(args []string) error {
 }
 
 func errUnknownSubcommand(parent, word string) error {
-	if name := parent + "|" + Lower(word); InRedis(name) {
+	if name := parent + "|" + Lower(word); redisinfo.HasCommand(name) {
 		return ErrLacks(name)
 	}
 	return Errorf("unknown subcommand '%s'. Try %s HELP.", clip(word, maxQuoted), strings.ToUpper(parent))

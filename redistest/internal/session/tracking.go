@@ -4,15 +4,18 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 // Tracking is one client's CLIENT TRACKING state.
 type Tracking struct {
 	On, Broadcast, OptIn, OptOut, NoLoop bool
 
+	Redirect int64 // the ID of the client that hears instead, or zero
 	Prefixes []string
 	changed  map[string][]string // under BCAST, the keys to announce for each prefix
-	opted    bool                // CLIENT CACHING came just before this command or transaction
+	Opted    bool                // CLIENT CACHING came just before this command or transaction
 }
 
 // tracking is who must hear when keys change. As in Redis, it goes by the names
@@ -25,8 +28,16 @@ type tracking struct {
 // Tracking returns c's state, which the caller must not change.
 func (c *Client) Tracking() Tracking { return c.cache }
 
+// Redirect returns what CLIENT GETREDIR does.
+func (c *Client) Redirect() int64 {
+	if !c.cache.On {
+		return -1
+	}
+	return c.cache.Redirect
+}
+
 // Opt notes a CLIENT CACHING, which applies to the next command or transaction.
-func (c *Client) Opt() { c.cache.opted = true }
+func (c *Client) Opt() { c.cache.Opted = true }
 
 // StartTracking turns tracking on, or adds to its prefixes.
 func (c *Client) StartTracking(next Tracking) error {
@@ -59,7 +70,7 @@ func (c *Client) StartTracking(next Tracking) error {
 	next.Prefixes = append(next.Prefixes, c.cache.Prefixes...)
 	slices.Sort(next.Prefixes)
 	next.Prefixes = slices.Compact(next.Prefixes)
-	next.opted = c.cache.opted
+	next.Opted = c.cache.Opted
 	next.changed = map[string][]string{}
 	maps.Copy(next.changed, c.cache.changed)
 	c.cache = next
@@ -80,7 +91,7 @@ func (c *Client) StopTracking() {
 
 // rememberReads notes that c may have cached what a command read.
 func (c *Client) rememberReads(spec *Spec, args []string) {
-	if s := &c.cache; !s.On || !spec.Is(ReadOnly) || s.Broadcast || s.OptIn && !s.opted || s.OptOut && s.opted {
+	if s := &c.cache; !s.On || !spec.Is(ReadOnly) || s.Broadcast || s.OptIn && !s.Opted || s.OptOut && s.Opted {
 		return
 	}
 	readers := c.Server.tracking.readers
@@ -138,11 +149,22 @@ func (s *Server) InvalidateAll() {
 
 // pushInvalidation tells c that keys have changed: all of them, if keys is nil.
 func (c *Client) pushInvalidation(keys []string) {
-	if !c.Out.RESP3 {
-		return // RESP2 has no pushes
+	to := c
+	if c.cache.Redirect != 0 {
+		to = c.Server.clients[c.cache.Redirect]
 	}
-	w := c.push(2)
-	w.Bulk("invalidate")
+	var w *resp.Writer
+	switch {
+	case to == nil && c.Out.RESP3:
+		c.push(2).Key("tracking-redir-broken").Int(c.cache.Redirect)
+		return
+	case to != nil && to.Out.RESP3:
+		w = to.push(2).Key("invalidate")
+	case to != nil && c.cache.Redirect != 0 && to.Subscribed():
+		w = to.push(3).Key("message").Key("__redis__:invalidate")
+	default:
+		return // RESP2 has no other way to push
+	}
 	if keys == nil {
 		w.Null()
 	} else {
