@@ -1,6 +1,10 @@
 package commands
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // A keyFinder picks the keys out of a call that has the right arity, but may be
 // wrong in any other way.
@@ -28,12 +32,15 @@ func keyRange(first, last, step int) keyFinder {
 	}
 }
 
-// countedKeys finds the keys that follow their number, which is args[at].
+// countedKeys finds the keys that follow their number, which is args[at]. Redis
+// is laxer about that number here than in the command itself.
 func countedKeys(at int) keyFinder {
 	return func(args []string) []string {
 		rest := args[at+1:]
-		n, err := parseInt(args[at])
-		if err != nil || n < 0 || n > int64(len(rest)) {
+		number := strings.TrimLeft(args[at], cSpaces)
+		trailing := strings.TrimLeft(strings.TrimPrefix(number, "+"), "0123456789")
+		n, err := strconv.Atoi(strings.TrimSuffix(number, trailing))
+		if err != nil || n < 0 || n > len(rest) {
 			return nil
 		}
 		return rest[:n]

@@ -86,7 +86,7 @@ func (c *Client) call(spec *Spec, args []string) {
 	if reply := c.Out.Buf[start:]; len(reply) > 0 && reply[0] == '-' {
 		stats.Failed++
 		s.Stats.countError(reply)
-	} else if spec.Is(ReadOnly) {
+	} else if spec.readsItself() {
 		c.countLookups(spec.KeysOf(args))
 	}
 	if c.waiting != nil {

@@ -8,7 +8,7 @@ func (c *Client) push(n int) *resp.Writer {
 	if len(c.pushes.Buf) == 0 {
 		c.Server.pushed = append(c.Server.pushed, c)
 	}
-	c.pushes.RESP3 = c.Out.RESP3
+	c.pushes.RESP3 = c.SpeaksRESP3()
 	c.pushes.Push(n)
 	return &c.pushes
 }

@@ -44,6 +44,9 @@ const (
 // Is reports whether the command has any of the given flags.
 func (s *Spec) Is(flags Flags) bool { return s.Flags&flags != 0 }
 
+// readsItself reports whether the command only reads, and not through a script.
+func (s *Spec) readsItself() bool { return s.Is(ReadOnly) && !s.Is(NoScript) }
+
 // Parent returns the first word of the command's name.
 func (s *Spec) Parent() string {
 	parent, _, _ := strings.Cut(s.Name, "|")

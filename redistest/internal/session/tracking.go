@@ -91,7 +91,7 @@ func (c *Client) StopTracking() {
 
 // rememberReads notes that c may have cached what a command read.
 func (c *Client) rememberReads(spec *Spec, args []string) {
-	if s := &c.cache; !s.On || !spec.Is(ReadOnly) || s.Broadcast || s.OptIn && !s.Opted || s.OptOut && s.Opted {
+	if s := &c.cache; !s.On || !spec.readsItself() || s.Broadcast || s.OptIn && !s.Opted || s.OptOut && s.Opted {
 		return
 	}
 	readers := c.Server.tracking.readers
@@ -108,7 +108,7 @@ func (s *Server) invalidate(key string) {
 	t := &s.tracking
 	for c := range t.clients {
 		switch {
-		case c.cache.NoLoop && c == s.current:
+		case c.cache.NoLoop && c == s.current && (!c.cache.Broadcast || s.script == nil):
 		case c.cache.Broadcast:
 			for _, prefix := range c.cache.Prefixes {
 				if strings.HasPrefix(key, prefix) {
@@ -155,10 +155,10 @@ func (c *Client) pushInvalidation(keys []string) {
 	}
 	var w *resp.Writer
 	switch {
-	case to == nil && c.Out.RESP3:
+	case to == nil && c.SpeaksRESP3():
 		c.push(2).Key("tracking-redir-broken").Int(c.cache.Redirect)
 		return
-	case to != nil && to.Out.RESP3:
+	case to != nil && to.SpeaksRESP3():
 		w = to.push(2).Key("invalidate")
 	case to != nil && c.cache.Redirect != 0 && to.Subscribed():
 		w = to.push(3).Key("message").Key("__redis__:invalidate")
