@@ -11,11 +11,14 @@ import (
 // retry a bare SETBIT whose reply was lost, and the retry would find the bit set.
 func (db *DB) setBit(ctx context.Context, key string, offset int64, life ttl) (was bool, err error) {
 	var old *redis.IntCmd
-	err = db.transact(ctx, func(p redis.Pipeliner) {
-		db.keep(ctx, p, key, life, nil)
-		old = p.SetBit(ctx, key, offset, 1)
-	})
+	err = db.transact(ctx, func(p redis.Pipeliner) { old = db.queueSet(ctx, p, key, offset, life) })
 	return err == nil && old.Val() == 1, err
+}
+
+// queueSet queues a SETBIT of one with the key's expiry, in a transaction.
+func (db *DB) queueSet(ctx context.Context, p redis.Pipeliner, key string, offset int64, life ttl) *redis.IntCmd {
+	db.keep(ctx, p, key, life, nil)
+	return p.SetBit(ctx, key, offset, 1)
 }
 
 // clearBit reads the bit first, since SETBIT would create or lengthen the key

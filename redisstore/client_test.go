@@ -94,14 +94,22 @@ func checkBreaker(t *testing.T, b backend) {
 	}
 }
 
+// oneShard returns a plain client of a new cluster of one node.
+func oneShard(t *testing.T, program string) *redis.Client {
+	ctx := t.Context()
+	node := nodeOf(t, realredis.Start(t, program, "--cluster-enabled", "yes", "--cluster-announce-ip", "127.0.0.1"))
+	must(node.ClusterAddSlotsRange(ctx, 0, 1<<14-1).Result())
+	eventually(t, "the cluster is up", func() bool { return strings.Contains(node.ClusterInfo(ctx).Val(), "cluster_state:ok") })
+	return node
+}
+
 // TestPlainClientOfOneShardCluster has the client that one address gives.
 func TestPlainClientOfOneShardCluster(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{redisproc.Redis, redisproc.Valkey} {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
-			ctx, node := t.Context(), nodeOf(t, realredis.Start(t, program, "--cluster-enabled", "yes"))
-			must(node.ClusterAddSlotsRange(ctx, 0, 1<<14-1).Result())
-			eventually(t, "the cluster is up", func() bool { return strings.Contains(node.ClusterInfo(ctx).Val(), "cluster_state:ok") })
+			ctx, node := t.Context(), oneShard(t, program)
 
 			months, days, sketches := new(streak.MemoryStore), new(streak.MemoryAttendanceStore), new(uv.MemoryStore)
 			here := jobsOver(atNoon, 0, months, days, sketches)

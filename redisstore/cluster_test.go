@@ -96,9 +96,15 @@ func (w *town) probe(ctx context.Context, t *testing.T) (failed int) {
 	return failed
 }
 
-func TestClusterFailover(t *testing.T) {
+func TestClusterChanges(t *testing.T) {
 	t.Parallel()
-	ctx, c := t.Context(), realredis.StartCluster(t, redisproc.Redis)
+	c := realredis.StartCluster(t, redisproc.Redis)
+	t.Run("resharding", func(t *testing.T) { checkResharding(t, c) })
+	t.Run("failover", func(t *testing.T) { checkFailover(t, c) })
+}
+
+func checkFailover(t *testing.T, c *redisproc.Cluster) {
+	ctx := t.Context()
 	client := clusterAt(c.Addrs()).client(t)
 	towns := []*town{newTown(t, must(New(client, tagged()))), newTown(t, must(New(client, flat())))}
 	// The load has a real app's timeout. An older go-redis waits for it when it
@@ -146,10 +152,9 @@ func TestClusterFailover(t *testing.T) {
 	eventually(t, "calls recover", func() bool { return cleanInARow.Load() > 100 })
 }
 
-// TestClusterResharding stops with a slot's keys half moved.
-func TestClusterResharding(t *testing.T) {
-	t.Parallel()
-	ctx, c := t.Context(), realredis.StartCluster(t, redisproc.Redis)
+// checkResharding stops with a slot's keys half moved.
+func checkResharding(t *testing.T, c *redisproc.Cluster) {
+	ctx := t.Context()
 	w := newTown(t, must(New(clusterAt(c.Addrs()).client(t), tagged())))
 	slot := int(slotOf("7"))
 	owner := slot / (1<<14/3 + 1)

@@ -6,16 +6,19 @@
 //
 //	streak.Config{Store: db.Streaks()}
 //	streak.AttendanceConfig{Store: db.Attendance()}
+//	streak.RosterConfig{Store: db.Roster()}
 //	uv.Config{Store: db.Visitors()}
 //	db.Index("shops").Search(ctx, query)
+//	db.Stream("orders").Add(ctx, fields...)
 //
-// The data are plain bitmaps, HyperLogLogs and GEO keys, which any language
-// can read. [Config] names the keys, and any layout works on a cluster. The
-// Push, Pull and Import methods move existing data.
+// The data are plain bitmaps, HyperLogLogs, GEO keys, streams and a hash, which
+// any language can read. [Config] names the keys, and can keep an app's own.
+// [Copy] moves every job to or from a footfall.DB, and the Push, Pull and Import
+// methods move single values. docs/scaling.md has the costs and the ACL.
 //
 // # Faults
 //
-// A failure is an error, never an empty answer. Every write is sent in a
+// A failure is an error, never an empty answer. A check-in is sent in a
 // MULTI/EXEC with its expiry, and go-redis does not send a transaction again
 // once the server may have run it. So a first check-in is never reported as a
 // repeat. A write that returns an error may still have happened. It is safe to
@@ -33,6 +36,7 @@
 // server's clock need not agree. As in memory, a write never brings an expiry
 // forward, and a key that has none keeps none. MULTI/EXEC cannot roll back, so a
 // write that gets [ErrWrongType] may still extend or remove that key's expiry.
+// [Config.KeepTTL] leaves the expiry of existing keys alone.
 //
 // # Limits
 //

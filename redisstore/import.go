@@ -33,9 +33,21 @@ func (db *DB) ImportStreaks(ctx context.Context, src *streak.MemoryStore, o Impo
 		return nil
 	}
 	db = db.withKeys()
-	return wrap(importAll(ctx, db, src.All(), src.Len(), o, func(m streak.StoredMonth) bucket {
-		return db.monthBucket(ctx, streak.MonthBucket{StoredMonth: m})
-	}))
+	return wrap(importAll(ctx, db, monthsOf(src), src.Len(), o, db.monthBucket))
+}
+
+// monthsOf yields src's months of check-ins, and of frozen days.
+func monthsOf(src *streak.MemoryStore) iter.Seq[streak.MonthBucket] {
+	return func(yield func(streak.MonthBucket) bool) {
+		// With no deadline it cannot fail, and at the zero time nothing has expired.
+		for batch := range src.Export(context.Background(), time.Time{}) {
+			for _, month := range batch {
+				if !yield(month) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // ImportAttendance copies every day of src to [DB.Attendance], as
@@ -45,7 +57,7 @@ func (db *DB) ImportAttendance(ctx context.Context, src *streak.MemoryAttendance
 		return nil
 	}
 	db = db.withKeys()
-	return wrap(importAll(ctx, db, src.All(), src.Len(), o, func(d streak.StoredDay) bucket { return db.dayBucket(ctx, d) }))
+	return wrap(importAll(ctx, db, src.All(), src.Len(), o, db.dayBucket))
 }
 
 // ImportVisitors copies every day and total of src to [DB.Visitors], as
@@ -55,11 +67,11 @@ func (db *DB) ImportVisitors(ctx context.Context, src *uv.MemoryStore, o ImportO
 		return nil
 	}
 	db = db.withKeys()
-	return wrap(importAll(ctx, db, src.All(), src.Len(), o, func(s uv.StoredSketch) bucket { return db.sketchBucket(ctx, s) }))
+	return wrap(importAll(ctx, db, src.All(), src.Len(), o, db.sketchBucket))
 }
 
 // importAll merges every bucket, in batches of bounded size.
-func importAll[T any](ctx context.Context, db *DB, all iter.Seq[T], total int, o ImportOptions, bucketOf func(T) bucket) error {
+func importAll[T any](ctx context.Context, db *DB, all iter.Seq[T], total int, o ImportOptions, bucketOf func(context.Context, T) bucket) error {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
@@ -83,7 +95,7 @@ func importAll[T any](ctx context.Context, db *DB, all iter.Seq[T], total int, o
 				return err
 			}
 		}
-		b := bucketOf(stored)
+		b := bucketOf(ctx, stored)
 		buckets = append(buckets, b)
 		size += len(b.value)
 		full = len(buckets) == batchItems || size >= batchBytes || b.value == nil && !b.empty

@@ -183,3 +183,29 @@ func (x *Index) Search(ctx context.Context, q geo.Query) ([]geo.Hit, error) {
 	db, key := x.parts()
 	return db.Search(ctx, q, key)
 }
+
+// Count returns how many hits [Index.Search] would. Redis cannot count an area,
+// so it costs as much as that search.
+func (x *Index) Count(ctx context.Context, q geo.Query) (int, error) {
+	hits, err := x.Search(ctx, q)
+	return len(hits), err
+}
+
+// Clusters is [geo.Index.Clusters]. It reads every member in the area, so for a
+// map that pans, pull the index with [DB.PullIndex] now and then instead.
+func (x *Index) Clusters(ctx context.Context, within geo.Area, zoom int) ([]geo.Cluster, error) {
+	inside := new(geo.Index)
+	if _, err := inside.Clusters(within, zoom); err != nil {
+		return nil, err // a bad area or zoom
+	}
+	hits, err := x.Search(ctx, geo.Query{Within: within})
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range hits {
+		if _, err := inside.Add(h.Member, h.Point); err != nil {
+			return nil, wrap(err)
+		}
+	}
+	return inside.Clusters(within, zoom)
+}

@@ -83,6 +83,8 @@ func (db *DB) together(keys []string) bool {
 	return true
 }
 
+const scratchKeyStart = "tmp:{"
+
 // scratchKey returns an unused name in the slot of key.
 func (db *DB) scratchKey(key string) string {
 	tag := hashTag(key)
@@ -94,5 +96,5 @@ func (db *DB) scratchKey(key string) string {
 		}
 		tag = strconv.Itoa(n)
 	}
-	return db.keys.Prefix + "tmp:{" + tag + "}:" + rand.Text()
+	return db.keys.Prefix + scratchKeyStart + tag + "}:" + rand.Text()
 }

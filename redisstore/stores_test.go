@@ -172,6 +172,7 @@ func checkRoundTrips(t *testing.T, b backend) {
 	}
 	for name, call := range map[string]func() error{
 		"CheckIn":    func() error { return errOf(j.streaks.CheckIn(ctx, "1", day)) },
+		"Record":     func() error { return errOf(j.streaks.Record(ctx, "1", day, day)) },
 		"Current":    func() error { return errOf(j.streaks.Current(ctx, "1", day.AddDays(1))) },
 		"Mark":       func() error { return errOf(j.actives.Mark(ctx, "7", 1, day)) },
 		"CountEvery": func() error { return errOf(j.actives.CountEvery(ctx, "7", day, day.AddDays(30))) },

@@ -13,6 +13,10 @@ import (
 // month, with day d at offset d − 1. A check-in is SETBIT, and a read is a
 // GETRANGE of each month. Each takes one round trip, as does a current streak
 // of up to a year.
+//
+// Frozen days are in keys of their own, so BITCOUNT of a month is its check-ins.
+// On a cluster, Record needs all of a user's keys in one slot, as the default
+// keys are. With others it returns [errors.ErrUnsupported].
 func (db *DB) Streaks() streak.Store { return streakStore{db.withKeys()} }
 
 type streakStore struct{ db *DB }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"flag"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -21,48 +22,89 @@ import (
 	"github.com/footfall/footfall/streak"
 )
 
-// The suite runs on whichever version of each server is on PATH.
-
-func TestFake(t *testing.T)         { suite(t, func() backend { return fake(t) }) }
-func TestRedis(t *testing.T)        { suite(t, func() backend { return server(t, redisproc.Redis, 3) }) }
-func TestValkey(t *testing.T)       { suite(t, func() backend { return server(t, redisproc.Valkey, 2) }) }
-func TestRedisCluster(t *testing.T) { suite(t, func() backend { return cluster(t, redisproc.Redis) }) }
-func TestValkeyCluster(t *testing.T) {
-	suite(t, func() backend { return cluster(t, redisproc.Valkey) })
+// TestMain lets more tests run at once than there are cores, since many spend
+// their time waiting for a cluster to form or to fail over.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		panic(err)
+	}
+	m.Run()
 }
 
-func suite(t *testing.T, start func() backend) {
+// The suite runs on whichever version of each server is on PATH. All the checks
+// of one test share its server.
+
+func TestFake(t *testing.T) {
 	t.Parallel()
-	b := start()
-	for name, check := range map[string]func(*testing.T, backend){
-		"contract":          checkContract,
-		"plain values":      checkPlainValues,
-		"expiry":            checkExpiry,
-		"long ranges":       checkLongRanges,
-		"large days":        checkLargeDays,
-		"round trips":       checkRoundTrips,
-		"wrong types":       checkWrongTypes,
-		"index":             checkIndex,
-		"search":            checkSearch,
-		"search cost":       checkSearchCost,
-		"search ties":       checkSearchTies,
-		"scan under writes": checkScanUnderWrites,
-		"push and pull":     checkPushAndPull,
-		"streams":           checkStreams,
-		"failed push":       checkFailedPush,
-		"import":            checkImport,
-		"import of undone":  checkImportOfUndone,
-		"lost replies":      checkLostReplies,
-		"server counts":     checkCountsOnTheServer,
-		"breaker":           checkBreaker,
-		"moving push":       checkPushOfMovingMembers,
-		"moving pull":       checkPullOfMovingMembers,
-		"longer expiry":     checkImportUnderLongerExpiry,
-		"undo of nothing":   checkUndoOfNothing,
-		"own expiry":        checkOwnExpiry,
-		"cancellation":      checkCancellation,
-	} {
-		t.Run(name, func(t *testing.T) { check(t, b) })
+	suite(t, fake(t), checks, longChecks)
+}
+
+func TestRedis(t *testing.T) {
+	t.Parallel()
+	suite(t, server(t, redisproc.Redis, 3), checks, longChecks)
+}
+
+func TestValkey(t *testing.T) {
+	t.Parallel()
+	suite(t, server(t, redisproc.Valkey, 2), checks)
+}
+
+func TestRedisCluster(t *testing.T) {
+	t.Parallel()
+	suite(t, cluster(t, redisproc.Redis), checks, longChecks)
+}
+
+func TestValkeyCluster(t *testing.T) {
+	t.Parallel()
+	suite(t, cluster(t, redisproc.Valkey), checks)
+}
+
+type checkList map[string]func(*testing.T, backend)
+
+var checks = checkList{
+	"contract":           checkContract,
+	"plain values":       checkPlainValues,
+	"expiry":             checkExpiry,
+	"wrong types":        checkWrongTypes,
+	"index":              checkIndex,
+	"search":             checkSearch,
+	"push and pull":      checkPushAndPull,
+	"streams":            checkStreams,
+	"failed push":        checkFailedPush,
+	"import of undone":   checkImportOfUndone,
+	"lost replies":       checkLostReplies,
+	"server counts":      checkCountsOnTheServer,
+	"breaker":            checkBreaker,
+	"moving pull":        checkPullOfMovingMembers,
+	"longer expiry":      checkImportUnderLongerExpiry,
+	"undo of nothing":    checkUndoOfNothing,
+	"own expiry":         checkOwnExpiry,
+	"roster":             checkRoster,
+	"own patterns":       checkOwnPatterns,
+	"fleet":              checkFleet,
+	"cancellation":       checkCancellation,
+	"copy":               checkCopy,
+	"count and clusters": checkCountAndClusters,
+}
+
+// longChecks send the same commands as the others, only many more of them.
+var longChecks = checkList{
+	"long ranges":       checkLongRanges,
+	"large days":        checkLargeDays,
+	"round trips":       checkRoundTrips,
+	"search cost":       checkSearchCost,
+	"search ties":       checkSearchTies,
+	"scan under writes": checkScanUnderWrites,
+	"import":            checkImport,
+	"moving push":       checkPushOfMovingMembers,
+	"abilities":         checkAbilities,
+}
+
+func suite(t *testing.T, b backend, lists ...checkList) {
+	for _, list := range lists {
+		for name, check := range list {
+			t.Run(name, func(t *testing.T) { check(t, b) })
+		}
 	}
 	if left := keysLike(t, b.client(t), "*tmp:{*"); len(left) > 0 {
 		t.Errorf("temporary keys were left behind: %q", left)

@@ -84,6 +84,14 @@ func ttlFrom(left *redis.IntCmd) ttl {
 	return max(ttl(left.Val()), shortest)
 }
 
+// end is the inverse of ttlOf.
+func (t ttl) end(now time.Time) time.Time {
+	if t == forever {
+		return time.Time{}
+	}
+	return time.UnixMilli(now.UnixMilli() + int64(t))
+}
+
 // longer returns whichever of t and u ends later.
 func (t ttl) longer(u ttl) ttl {
 	if t == forever || u == forever {

@@ -59,9 +59,14 @@ func (s visitorStore) Total(ctx context.Context, r uv.TotalRequest) (int64, erro
 	return n, wrap(err)
 }
 
+// oneCommand reports whether one PFCOUNT may count keys.
+func (s visitorStore) oneCommand(keys []string) bool {
+	return len(keys) > 0 && len(keys) <= batchSketches && s.db.together(keys)
+}
+
 // union is PFCOUNT of keys in any slots.
 func (s visitorStore) union(ctx context.Context, keys []string) (int64, error) {
-	if len(keys) > 0 && len(keys) <= batchSketches && s.db.together(keys) {
+	if s.oneCommand(keys) {
 		var count *redis.IntCmd
 		err := s.db.send(ctx, func(p redis.Pipeliner) { count = p.PFCount(ctx, keys...) })
 		if err == nil {
