@@ -87,6 +87,21 @@ func TestCheckpointNeedsOneDescriptor(t *testing.T) {
 	wantEqual(t, opened, 1)
 }
 
+func TestLittleIsUnsyncedWhileWritersWaitForACheckpoint(t *testing.T) {
+	disk := diskWith(nil)
+	n := open(t, disk)
+	must(t, errors.Join(n.add("a", strings.Repeat(kilobyte, 2500)), n.Compact(t.Context())))
+	var syncedAt []int
+	disk.Before(func(c faultfs.Call) error {
+		if c.Op == "Sync" {
+			syncedAt = append(syncedAt, len(disk.Bytes(c.Path))>>20)
+		}
+		return nil
+	})
+	must(t, n.Compact(t.Context()))
+	wantEqual(t, syncedAt, []int{1, 2, 2, 2}) // each megabyte, the rest, and the switch
+}
+
 func TestCancelledCheckpoint(t *testing.T) {
 	n := open(t, diskWith(nil))
 	must(t, n.add("a", "one"))

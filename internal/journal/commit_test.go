@@ -74,6 +74,27 @@ func TestFailedSyncLosesEveryRecordUnderWay(t *testing.T) {
 	wantErr(t, n.Close(), faultfs.ErrInjected)
 }
 
+func TestFailedWriteIsHiddenIfItCannotBeCutOff(t *testing.T) {
+	disk := diskWith(nil)
+	n := open(t, disk)
+	must(t, n.add("a", "safe"))
+	disk.Before(func(c faultfs.Call) error {
+		if c.Op == "CheckName" || c.Op == "Truncate" {
+			return faultfs.ErrInjected
+		}
+		return nil
+	})
+	wantErr(t, n.add("a", "lost"), faultfs.ErrInjected)
+	wantEqual(t, open(t, disk.PowerCut(nil)).all()["a"], "safe")
+}
+
+func TestNewDirectoriesAreDurable(t *testing.T) {
+	disk := faultfs.New()
+	must(t, disk.Mkdir("/left by a crash"))
+	must(t, journal.MakeDir(disk, "/left by a crash/a/b"))
+	wantErr(t, disk.PowerCut(nil).Mkdir("/left by a crash/a/b"), fs.ErrExist)
+}
+
 func TestFailedWriteStopsOnlyWhatBuildsOnIt(t *testing.T) {
 	disk := diskWith(nil)
 	n := open(t, disk)
