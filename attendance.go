@@ -39,7 +39,7 @@ func (s attendanceStore) Mark(ctx context.Context, r streak.MarkRequest) (was bo
 	if _, err := nobody.Unmark(ctx, r); err != nil {
 		return false, err
 	}
-	c := change{key: attendanceKey, op: opMark, encode: markEncoder(r)}
+	c := change{key: attendanceKey, op: opMark, now: r.Now, encode: markEncoder(r)}
 	return write(ctx, s.db, c, func(ctx context.Context, to *attendance) (bool, error) { return to.Mark(ctx, r) })
 }
 
@@ -47,7 +47,7 @@ func (s attendanceStore) Unmark(ctx context.Context, r streak.MarkRequest) (was 
 	if _, err := nobody.Unmark(ctx, r); err != nil {
 		return false, err
 	}
-	c := change{key: attendanceKey, op: opUnmark, encode: markEncoder(r), freed: markSize}
+	c := change{key: attendanceKey, op: opUnmark, now: r.Now, encode: markEncoder(r), freed: markSize}
 	return write(ctx, s.db, c, func(ctx context.Context, from *attendance) (bool, error) { return from.Unmark(ctx, r) })
 }
 
@@ -101,6 +101,10 @@ type attendance struct{ streak.MemoryAttendanceStore }
 func (a *attendance) count(stats *Stats) { stats.AttendanceDays += int64(a.Len()) }
 
 func (a *attendance) expire(ctx context.Context, now time.Time) error { return a.Import(ctx, nil, now) }
+
+func (a *attendance) sweep(now time.Time) {
+	_, _ = a.Counts(context.Background(), streak.DaysRequest{From: unusedDate, To: unusedDate, Now: now})
+}
 
 func (a *attendance) replay(op opcode, r *snapshot.Reader) (err error) {
 	ctx := context.Background()

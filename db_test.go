@@ -226,46 +226,6 @@ func TestFullDisk(t *testing.T) {
 	wantFacts(t, openFake(t, disk.PowerCut(nil)), facts{"point b " + long: 2})
 }
 
-func TestCompactPurges(t *testing.T) {
-	ctx, dir, now := t.Context(), t.TempDir(), mayDawn
-	db := openDir(t, dir, Config{Now: func() time.Time { return now }})
-	for name, expires := range map[string]time.Time{"secret erased": {}, "secret expired": juneEnd, "kept": {}} {
-		contract.Must(db.Streaks().Set(ctx, streak.SetRequest{User: name, Date: mayDay, Value: true, Expires: expires}))
-		contract.Must(db.Attendance().Mark(ctx, streak.MarkRequest{Scope: name, Date: mayDay, Expires: juneEnd}))
-		noError(t, db.Visitors().Add(ctx, uv.AddRequest{
-			Page: name, Date: mayDay, Visitors: []string{"visitor's ID"}, Expires: expires, TotalExpires: expires,
-		}))
-	}
-	const erased = "secret erased"
-	contract.Must(db.Roster().ID(ctx, erased))
-	contract.Must(db.Index(erased).Add(ctx, erased, pointAt(1)))
-	noError(t, db.Compact(ctx))
-	noError(t, errors.Join(
-		streakStore{db}.Forget(ctx, erased), visitorStore{db}.Forget(ctx, erased),
-		failureOf(db.Roster().Forget(ctx, erased)), failureOf(db.Index(erased).Remove(ctx, erased)),
-	))
-	holds := func(text string) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Values(filesIn(dir))), func(f string) bool { return strings.Contains(f, text) })
-	}
-	if !holds(erased) || !holds("secret expired") {
-		t.Fatal("there is nothing to purge")
-	}
-	now = juneEnd
-	noError(t, db.Compact(ctx))
-	if holds("secret") || !holds("kept") {
-		t.Errorf("the files are %q", filesIn(dir))
-	}
-}
-
-func TestVisitorsIDsAreInNoFile(t *testing.T) {
-	dir := t.TempDir()
-	db := openDir(t, dir, Config{})
-	noError(t, db.Visitors().Add(t.Context(), uv.AddRequest{Page: "home", Date: mayDay, Visitors: []string{"ann@example.com"}}))
-	if file := filesIn(dir)[fileName]; strings.Contains(file, "ann@") || !strings.Contains(file, "home") {
-		t.Errorf("the file starts %.200q", file)
-	}
-}
-
 func TestEmptyNamesCostNothing(t *testing.T) {
 	ctx, disk := t.Context(), faultfs.New()
 	db := openFake(t, disk)

@@ -1,15 +1,14 @@
 package footfall
 
 import (
-	"cmp"
 	"context"
 	"encoding"
 	"fmt"
 	"io"
-	"iter"
 	"sync"
 	"time"
 
+	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/journal"
 	"github.com/footfall/footfall/internal/snapshot"
 )
@@ -51,123 +50,23 @@ type (
 		expire(ctx context.Context, now time.Time) error
 	}
 
+	// A sweeper starts freeing what has expired, unless another caller has, as
+	// any read of a store does.
+	sweeper interface{ sweep(now time.Time) }
+
 	// An emptier is dropped from the DB when it holds nothing. Replaying its last
 	// few records on empty contents must then leave them empty.
 	emptier interface{ isEmpty() bool }
 )
+
+// unusedDate is for a read whose only purpose is to sweep.
+var unusedDate = civil.Date{Year: 1, Month: time.January, Day: 1}
 
 // An opcode is the first byte of a record. Files hold it, so it never changes.
 type opcode byte
 
 // unknown returns the error for an opcode that this release does not have.
 func (op opcode) unknown() error { return fmt.Errorf("%w: a record has opcode %d", ErrVersion, op) }
-
-// A change is a write that has been checked, and is yet to be made.
-type change struct {
-	key    string
-	op     opcode
-	encode func([]byte) []byte // appends the rest of the record
-	freed  int                 // as in journal.Record
-}
-
-// view returns the contents of a key to read. They are empty if it has none.
-func view[C any](ctx context.Context, db *DB, key string) (*C, error) {
-	if err := db.check(ctx); err != nil {
-		return nil, err
-	}
-	if v := db.find(key); v != nil {
-		return any(v.(*logged).contents).(*C), nil
-	}
-	return new(C), nil
-}
-
-// walk is view for a read that yields, which starts when its loop does.
-func walk[C, T any](ctx context.Context, db *DB, key string, read func(*C) iter.Seq2[T, error]) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		from, err := view[C](ctx, db, key)
-		if err != nil {
-			var none T
-			yield(none, err)
-			return
-		}
-		read(from)(yield)
-	}
-}
-
-// write logs c, and then calls apply, which must do just what replaying c does.
-// By then the write cannot be cancelled, so apply gets a context that never ends.
-func write[C contents, R any](ctx context.Context, db *DB, c change, apply func(context.Context, C) (R, error)) (R, error) {
-	var result R
-	var refusal error
-	if err := db.check(ctx); err != nil {
-		return result, err
-	}
-	err := db.commit(c, func(v *logged) { result, refusal = apply(context.Background(), v.contents.(C)) })
-	return result, cmp.Or(db.explain(err), refusal)
-}
-
-// writeOnly is write for a change that has no result.
-func writeOnly[C contents](ctx context.Context, db *DB, c change, apply func(context.Context, C) error) error {
-	_, err := write(ctx, db, c, func(ctx context.Context, to C) (struct{}, error) { return struct{}{}, apply(ctx, to) })
-	return err
-}
-
-// typicalRecord is enough bytes for most records.
-const typicalRecord = 64
-
-func (db *DB) commit(c change, apply func(*logged)) error {
-	if db.inMemory {
-		// Only a backup needs records. One that starts now waits at the gate.
-		v := db.enter(c.key)
-		direct := db.backups.Load() == 0
-		if direct {
-			apply(v)
-		}
-		db.leave(c.key, v)
-		if direct {
-			return nil
-		}
-	}
-	data := append(make([]byte, 0, typicalRecord), byte(c.op))
-	record := journal.Record{Key: c.key, Data: c.encode(data), Freed: int64(c.freed)}
-	return db.log.Commit(record, func(position uint64) {
-		v := db.enter(record.Key)
-		apply(v)
-		v.position = position
-		db.leave(record.Key, v)
-	})
-}
-
-// enter returns the value of a key, ready for a change.
-func (db *DB) enter(key string) *logged {
-	for {
-		v := db.ensure(key).(*logged)
-		v.gate.RLock()
-		if !v.dropped {
-			return v
-		}
-		v.gate.RUnlock()
-	}
-}
-
-// leave ends what enter began.
-func (db *DB) leave(key string, v *logged) {
-	v.gate.RUnlock()
-	db.dropIfEmpty(key, v)
-}
-
-func (db *DB) dropIfEmpty(key string, candidate value) {
-	v, isLogged := candidate.(*logged)
-	if !isLogged || !v.isEmpty() {
-		return
-	}
-	v.gate.Lock()
-	defer v.gate.Unlock()
-	if v.isEmpty() {
-		v.dropped = true
-		db.values.CompareAndDelete(key, v)
-	}
-}
 
 func (v *logged) isEmpty() bool {
 	e, ok := v.contents.(emptier)

@@ -33,6 +33,7 @@ func importBatch[C, B any, P mergeable[C, B]](ctx context.Context, db *DB, c cha
 	if err != nil {
 		return err
 	}
+	c.now = now
 	c.encode = func(b []byte) []byte { return snapshot.AppendText(appendTime(b, now), saved) }
 	return writeOnly(ctx, db, c, func(_ context.Context, to P) error { return merge(to, incoming, now) })
 }

@@ -105,6 +105,10 @@ func (s *streaks) count(stats *Stats) { stats.StreakMonths += int64(s.Len()) }
 
 func (s *streaks) expire(ctx context.Context, now time.Time) error { return s.Import(ctx, nil, now) }
 
+func (s *streaks) sweep(now time.Time) {
+	_, _ = s.Months(context.Background(), streak.MonthsRequest{From: unusedDate, To: unusedDate, Now: now})
+}
+
 func (s *streaks) replay(op opcode, r *snapshot.Reader) (err error) {
 	ctx := context.Background()
 	switch op {
@@ -123,7 +127,7 @@ func (s *streaks) replay(op opcode, r *snapshot.Reader) (err error) {
 }
 
 func setChange(op opcode, r streak.SetRequest) change {
-	return change{key: streaksKey, op: op, encode: func(b []byte) []byte {
+	return change{key: streaksKey, op: op, now: r.Now, encode: func(b []byte) []byte {
 		b = snapshot.AppendText(b, r.User)
 		b = buckets.AppendDate(b, r.Date)
 		b = appendBool(b, r.Value)

@@ -44,7 +44,7 @@ func (s visitorStore) Add(ctx context.Context, r uv.AddRequest) error {
 		hashes[i] = hllcore.Hash(visitor)
 	}
 	r.Visitors = nil
-	c := change{key: visitorsKey, op: opVisit, encode: func(b []byte) []byte { return appendVisit(b, r, hashes) }}
+	c := change{key: visitorsKey, op: opVisit, now: r.Now, encode: func(b []byte) []byte { return appendVisit(b, r, hashes) }}
 	return writeOnly(ctx, s.db, c, func(ctx context.Context, to *visitors) error { return to.AddHashes(ctx, r, hashes) })
 }
 
@@ -93,6 +93,10 @@ type visitors struct{ uv.MemoryStore }
 func (v *visitors) count(stats *Stats) { stats.VisitorSketches += int64(v.Len()) }
 
 func (v *visitors) expire(ctx context.Context, now time.Time) error { return v.Import(ctx, nil, now) }
+
+func (v *visitors) sweep(now time.Time) {
+	_, _ = v.Total(context.Background(), uv.TotalRequest{Now: now})
+}
 
 func (v *visitors) replay(op opcode, r *snapshot.Reader) error {
 	ctx := context.Background()
