@@ -69,7 +69,7 @@ func TestPowerCutUnderSyncEveryKeepsAPrefix(t *testing.T) {
 	disk, rng := diskWith(nil), rand.New(rand.NewPCG(3, 4))
 	n := openAt(t, path, config(disk, time.Hour))
 	must(t, errors.Join(n.add("a", "synced "), n.Sync()))
-	for _, word := range strings.Fields("and then some more words") {
+	for word := range strings.FieldsSeq("and then some more words") {
 		must(t, n.add("a", word))
 	}
 	wantEqual(t, open(t, disk.Kill()).all(), n.all())
