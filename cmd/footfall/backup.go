@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/footfall/footfall"
+)
+
+// standardStream stands for a file, as standard input or output.
+const standardStream = "-"
+
+var backupCommand = command{
+	name:    "backup",
+	args:    []string{"DIR", "FILE"},
+	summary: "write a directory's data to one file",
+	details: `Checks DIR and writes its data to FILE, or to standard output if FILE is "-".
+FILE is replaced only once the new backup is whole. A running app should call
+DB.Backup instead, which needs no second copy of the data in memory.`,
+	prepare: withoutFlags(backup),
+}
+
+var restoreCommand = command{
+	name:    "restore",
+	args:    []string{"FILE", "DIR"},
+	summary: "make a directory from a backup",
+	details: `Checks the backup in FILE, or on standard input if FILE is "-", and makes DIR
+hold it. It refuses a DIR that already holds data.`,
+	prepare: withoutFlags(restore),
+}
+
+func backup(ctx context.Context, c console, args []string) error {
+	dir, path := args[0], args[1]
+	db, err := footfall.Load(dir, footfall.Config{})
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if path == standardStream {
+		return db.Backup(ctx, c.out)
+	}
+	if err := checkTarget(path, dir); err != nil {
+		return err
+	}
+
+	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name()) // gone already, unless a step fails
+	if err := errors.Join(db.Backup(ctx, f), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}
+
+// checkTarget refuses a path that a backup of dir must not replace.
+func checkTarget(path, dir string) error {
+	if target, err := os.Stat(path); err == nil && !target.Mode().IsRegular() {
+		return fmt.Errorf("%q is not a regular file; for standard output, give %q", path, standardStream)
+	}
+	source, sourceErr := os.Stat(dir)
+	parent, parentErr := os.Stat(filepath.Dir(path))
+	if err := errors.Join(sourceErr, parentErr); err != nil {
+		return err
+	}
+	if os.SameFile(source, parent) {
+		return fmt.Errorf("%q is in the directory itself: put the backup elsewhere", path)
+	}
+	return nil
+}
+
+func restore(ctx context.Context, c console, args []string) error {
+	path, dir := args[0], args[1]
+	if path == standardStream {
+		return footfall.Restore(ctx, dir, c.in)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return footfall.Restore(ctx, dir, f)
+}
