@@ -2,19 +2,22 @@ package main
 
 import (
 	"context"
-	"strconv"
+	"errors"
+	"slices"
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/internal/dataset"
-	"github.com/footfall/footfall/redisstore"
 	"github.com/footfall/footfall/streak"
 )
 
-// scope is the attendance scope of the whole town.
-const scope = "town"
+// The attendance scopes. Their user IDs are the roster's.
+const (
+	activeScope = "active" // the days on which a user checked in anywhere
+	newScope    = "new"    // the first of those days
+)
 
 // A city holds one footfall value for each job.
 type city struct {
@@ -23,6 +26,7 @@ type city struct {
 	visitors *uv.Counter
 	streaks  *streak.Tracker
 	actives  *streak.Attendance
+	roster   *streak.Roster
 
 	thisWeek, lastWeek hll.Sketch // the users of the last seven days, and of the seven before
 
@@ -31,26 +35,14 @@ type city struct {
 	first, last civil.Date // of the check-ins
 }
 
-// newCity keeps its data in db or, if that is nil, in memory.
-func newCity(clock civil.Clock, db *redisstore.DB, shopsKey string) (c *city, err error) {
-	visitors, streaks, actives := uv.Config{Clock: clock}, streak.Config{Clock: clock}, streak.AttendanceConfig{Clock: clock}
-	c = &city{clock: clock, shops: new(backend.LocalShops), names: map[string]string{}, users: map[string]bool{}}
-	if db != nil {
-		c.shops = db.Index(shopsKey)
-		visitors.Store = db.Visitors()
-		streaks.Store = db.Streaks()
-		actives.Store = db.Attendance()
-	}
-	if c.visitors, err = uv.NewCounter(visitors); err != nil {
-		return nil, err
-	}
-	if c.streaks, err = streak.NewTracker(streaks); err != nil {
-		return nil, err
-	}
-	if c.actives, err = streak.NewAttendance(actives); err != nil {
-		return nil, err
-	}
-	return c, nil
+func newCity(clock civil.Clock, h home) (*city, error) {
+	c := &city{clock: clock, shops: h.shops, names: map[string]string{}, users: map[string]bool{}}
+	var errs [4]error
+	c.visitors, errs[0] = uv.NewCounter(uv.Config{Clock: clock, Store: h.Visitors()})
+	c.streaks, errs[1] = streak.NewTracker(streak.Config{Clock: clock, Store: h.Streaks()})
+	c.actives, errs[2] = streak.NewAttendance(streak.AttendanceConfig{Clock: clock, Store: h.Attendance()})
+	c.roster, errs[3] = streak.NewRoster(streak.RosterConfig{Store: h.Roster()})
+	return c, errors.Join(errs[:]...)
 }
 
 func (c *city) load(ctx context.Context, venues []dataset.Venue, checkIns []dataset.CheckIn) error {
@@ -60,15 +52,12 @@ func (c *city) load(ctx context.Context, venues []dataset.Venue, checkIns []data
 			return err
 		}
 	}
-	for i, in := range checkIns {
-		day := c.clock.DateOf(in.Time)
-		if i == 0 || day.Compare(c.first) < 0 {
-			c.first = day
-		}
-		if day.Compare(c.last) > 0 {
-			c.last = day
-		}
+	if len(checkIns) == 0 {
+		return nil
 	}
+	checkIns = slices.SortedStableFunc(slices.Values(checkIns), func(a, b dataset.CheckIn) int { return a.Time.Compare(b.Time) })
+	c.first = c.clock.DateOf(checkIns[0].Time)
+	c.last = c.clock.DateOf(checkIns[len(checkIns)-1].Time)
 	for _, in := range checkIns {
 		if err := c.checkIn(ctx, in); err != nil {
 			return err
@@ -79,8 +68,7 @@ func (c *city) load(ctx context.Context, venues []dataset.Venue, checkIns []data
 
 // checkIn is what an app would do each time a user checks in.
 func (c *city) checkIn(ctx context.Context, in dataset.CheckIn) error {
-	user, day := strconv.FormatInt(in.User, 10), c.clock.DateOf(in.Time)
-	c.users[user] = true
+	user, day := in.User, c.clock.DateOf(in.Time)
 	switch c.last.Sub(day) / 7 {
 	case 0:
 		c.thisWeek.Add(user)
@@ -90,8 +78,23 @@ func (c *city) checkIn(ctx context.Context, in dataset.CheckIn) error {
 	if _, err := c.streaks.CheckIn(ctx, user, day); err != nil {
 		return err
 	}
-	if _, err := c.actives.Mark(ctx, scope, in.User, day); err != nil {
+	if err := c.markActive(ctx, user, day); err != nil {
 		return err
 	}
 	return c.visitors.Visit(ctx, in.Venue, in.Time, user)
+}
+
+func (c *city) markActive(ctx context.Context, user string, day civil.Date) error {
+	id, err := c.roster.ID(ctx, user)
+	if err != nil {
+		return err
+	}
+	if !c.users[user] {
+		c.users[user] = true
+		if _, err := c.actives.Mark(ctx, newScope, id, day); err != nil {
+			return err
+		}
+	}
+	_, err = c.actives.Mark(ctx, activeScope, id, day)
+	return err
 }

@@ -5,10 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/examples/internal/backend"
@@ -70,6 +68,59 @@ func reportOf(t *testing.T, o options) string {
 	return out.String()
 }
 
+func TestZonesAndCohorts(t *testing.T) {
+	o := townOf(t, "1,Tea,120.1,30.1\n2,Rice,120.3,30.1\n3,Far,0,0\n",
+		"2024-03-14,u_ann,2\n2024-03-01,u_ann,1\n2024-03-02,u_bo,3\n2024-03-09,u_cy,1\n")
+	o.zones = filepath.Join(t.TempDir(), "zones.geojson")
+	const zones = `{"type":"Feature","properties":{"name":"Centre"},
+		"geometry":{"type":"Polygon","coordinates":[[[120,30],[121,30],[121,31],[120,31],[120,30]]]}}`
+	if err := os.WriteFile(o.zones, []byte(zones), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got := strings.Join(strings.Fields(reportOf(t, o)), " ")
+	for _, want := range []string{"shops visitors zone 2 2 Centre", "new +1 2024-03-01 2 1 2024-03-08 1"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("the report lacks %q:\n%s", want, got)
+		}
+	}
+}
+
+func TestFilesAndTheFlagsThatMendThem(t *testing.T) {
+	const reused = "id,name,lat,lon\n101,North Mall,41.9,-87.65\n101,Grocer,41.8,-87.6\n"
+	const gbk = "id,name,lon,lat\n0,\xb2\xe8,116.34,39.95\n"
+	const history = "created_at,venue_name,venue_id,lat,lng\n1732035900,Bakery,b1,45.52,-122.68\n1732122600,Bakery,b1,45.52,-122.68\n"
+	for _, c := range []struct {
+		venues, checkIns, columns, encoding, want string
+	}{
+		{venues: reused, want: "on lines 2 and 3; to number the venues by row instead, add -columns 'id='"},
+		{venues: reused, columns: "id=", want: "Loaded 2 venues"},
+		{venues: gbk, want: "-encoding gbk"},
+		{venues: gbk, encoding: "GBK", want: "茶"},
+		{venues: gbk, encoding: "klingon", want: "not a known name"},
+		{checkIns: history, want: "Loaded 1 venue and 2 check-ins by 1 user"},
+		{checkIns: "time,user,venue\n", want: "file of -venues"},
+	} {
+		write := func(text string) string {
+			if text == "" {
+				return ""
+			}
+			path := filepath.Join(t.TempDir(), "f.csv")
+			if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			return path
+		}
+		var out strings.Builder
+		o := options{venues: write(c.venues), checkIns: write(c.checkIns), columns: c.columns, encoding: c.encoding, system: "wgs84"}
+		if err := run(t.Context(), &out, o); err != nil {
+			out.WriteString(err.Error())
+		}
+		if !strings.Contains(out.String(), c.want) {
+			t.Errorf("%+v: got %s", c, &out)
+		}
+	}
+}
+
 func TestOneOfEverythingIsSingular(t *testing.T) {
 	got := reportOf(t, townOf(t, "7,Tea,120,30\n", "2024-02-28T10:00:00Z,5,7\n"))
 	if wrong := regexp.MustCompile(`\b1 [a-z-]+s\b`).FindAllString(got, -1); wrong != nil || !strings.Contains(got, "1 shop, with 1 visitor") {
@@ -108,21 +159,24 @@ func town() ([]dataset.Venue, []dataset.CheckIn) {
 		return venues, dataset.MakeCheckIns(venues, 200, 75)
 	}
 	venues := contract.Must(dataset.ReadVenues(filepath.Join(dir, "venues.csv")))
-	return venues, contract.Must(dataset.ReadCheckIns(filepath.Join(dir, "checkins.csv"), venues, time.UTC))
+	return venues, contract.Must(dataset.Format{}.ReadCheckIns(filepath.Join(dir, "checkins.csv"), venues))
 }
 
 func TestStreaksAndAttendanceEqualAPlainMap(t *testing.T) {
 	venues, checkIns := town()
-	ctx, c := t.Context(), contract.Must(newCity(civil.Clock{}, nil, ""))
+	ctx, c := t.Context(), contract.Must(newCity(civil.Clock{}, inMemory()))
 	if err := c.load(ctx, venues, checkIns); err != nil {
 		t.Fatal(err)
 	}
 	model := contract.Register{}
+	users := map[int64]string{}
 	for _, in := range checkIns {
-		model.Mark(in.User, contract.Date(in.Time.UTC().Date()))
+		id := contract.Must(c.roster.ID(ctx, in.User))
+		users[id] = in.User
+		model.Mark(id, contract.Date(in.Time.UTC().Date()))
 	}
 	for id, days := range model {
-		user := strconv.FormatInt(id, 10)
+		user := users[id]
 		_, _, longest := days.Walk(c.first, c.last)
 		if got := contract.Must(c.streaks.Calendar(ctx, user, c.first, c.last)).Longest(); got != longest {
 			t.Fatalf("user %s: the longest streak is %v, want %v", user, got, longest)
@@ -134,8 +188,8 @@ func TestStreaksAndAttendanceEqualAPlainMap(t *testing.T) {
 		}
 	}
 	for d := c.first; d != c.last; d = d.AddDays(1) {
-		model.Check(t, c.actives, scope, d, d)
-		model.Check(t, c.actives, scope, d, d.AddDays(6))
+		model.Check(t, c.actives, activeScope, d, d)
+		model.Check(t, c.actives, activeScope, d, d.AddDays(6))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +16,6 @@ import (
 	"github.com/footfall/footfall/internal/testkit/contract"
 	"github.com/footfall/footfall/internal/testkit/realredis"
 	"github.com/footfall/footfall/internal/testkit/redisproc"
-	"github.com/footfall/footfall/redisstore"
 )
 
 func TestOnACluster(t *testing.T) {
@@ -45,8 +43,9 @@ func checkReport(t *testing.T, addrs []string) {
 func checkAnswers(t *testing.T, addrs []string) {
 	client := redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs, ReadTimeout: time.Minute})
 	defer client.Close()
-	ctx, db := t.Context(), contract.Must(redisstore.New(client, redisstore.Config{Prefix: "answers:"}))
-	here, there := contract.Must(newCity(civil.Clock{}, nil, "")), contract.Must(newCity(civil.Clock{}, db, "answers:shops"))
+	ctx := t.Context()
+	here := contract.Must(newCity(civil.Clock{}, inMemory()))
+	there := contract.Must(newCity(civil.Clock{}, contract.Must(inRedis(client, "answers:"))))
 	venues, checkIns := town()
 	for _, c := range []*city{here, there} {
 		if err := c.load(ctx, venues, checkIns); err != nil {
@@ -63,8 +62,8 @@ func checkAnswers(t *testing.T, addrs []string) {
 		}
 	}
 	for d := here.first; d.Compare(here.last) <= 0; d = d.AddDays(1) {
-		users := func(c *city) []byte { return contract.Must(c.actives.Any(ctx, scope, d, d)).Bytes() }
-		retained := func(c *city) []int64 { return contract.Must(c.actives.Retention(ctx, scope, d, d.AddDays(6))) }
+		users := func(c *city) []byte { return contract.Must(c.actives.Any(ctx, activeScope, d, d)).Bytes() }
+		retained := func(c *city) []int64 { return contract.Must(c.actives.Retention(ctx, activeScope, d, d.AddDays(6))) }
 		if !bytes.Equal(users(here), users(there)) || !slices.Equal(retained(here), retained(there)) {
 			t.Errorf("the attendance from %v differs", d)
 		}
@@ -72,7 +71,7 @@ func checkAnswers(t *testing.T, addrs []string) {
 
 	visitors := map[string][]string{}
 	for _, in := range checkIns {
-		visitors[in.Venue] = append(visitors[in.Venue], strconv.FormatInt(in.User, 10))
+		visitors[in.Venue] = append(visitors[in.Venue], in.User)
 	}
 	inexact := map[*city]int{}
 	for _, v := range venues {

@@ -1,12 +1,21 @@
 // City loads a town's venues and check-ins, and reports on them: shops nearby
-// with their unique visitors, streaks, a calendar, and daily actives.
+// with their unique visitors, zones, streaks, a calendar, daily actives and
+// weekly cohorts.
 //
 // With no flags it makes up a town. Otherwise:
 //
 //	city -venues venues.csv -checkins checkins.csv -near -73.9855,40.7580
+//	city -checkins history.csv -zones districts.geojson
 //
-// The files are CSV with a header. Venues have the columns id, lon, lat and
-// optionally name. Check-ins have time, user (a number) and venue (an id).
+// The files are CSV with a header. Venues have the columns lon and lat, and
+// optionally id and name. Check-ins have time, venue (an id) and optionally user
+// (any text). Given alone, a file of check-ins must have lon and lat too, and
+// describes its own venues.
+//
+// The usual headings are known, such as x, longitude, venue_id and created_at.
+// Name any other with -columns 'id=Store Number,name=Store Name'. A time may be a
+// date and time in most spellings, or Unix seconds or milliseconds. Its day is
+// that of -zone, whatever offset the file gives beside it.
 //
 // With -redis it keeps everything in Redis or Valkey, and leaves it there. Give
 // one address for a server, or two or more for a cluster. Loading the same files
@@ -15,7 +24,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -32,21 +40,26 @@ import (
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/geo/china"
 	"github.com/footfall/footfall/internal/dataset"
-	"github.com/footfall/footfall/redisstore"
 )
 
 type options struct {
-	venues, checkIns string
-	near, system     string
-	zone             string
-	user             string
-	redis, prefix    string
+	venues, checkIns  string
+	columns, encoding string
+	zones, zoneName   string
+	near, system      string
+	zone              string
+	user              string
+	redis, prefix     string
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.venues, "venues", "", "CSV `file` of venues (default: a made-up town)")
-	flag.StringVar(&o.checkIns, "checkins", "", "CSV `file` of check-ins at those venues")
+	flag.StringVar(&o.checkIns, "checkins", "", "CSV `file` of check-ins at those venues, or with venues of its own")
+	flag.StringVar(&o.columns, "columns", "", "`list` of unusual headings, like 'id=Store Number,name=Store Name'")
+	flag.StringVar(&o.encoding, "encoding", "", "`name` of the CSV files' encoding, like gbk or windows-1252 (default: UTF-8)")
+	flag.StringVar(&o.zones, "zones", "", "GeoJSON `file` of zones, to report shops and visitors by")
+	flag.StringVar(&o.zoneName, "zones-name", "", "`property` that names each of those zones (default: name, if they have it)")
 	flag.StringVar(&o.near, "near", "", "look for shops around `LON,LAT` (default: the busiest venue)")
 	flag.StringVar(&o.system, "system", "wgs84", "coordinate `system` of -near: wgs84, gcj02 or bd09")
 	flag.StringVar(&o.zone, "zone", "UTC", "time `zone` of the town's days, and of times that name none")
@@ -78,15 +91,20 @@ func run(ctx context.Context, w io.Writer, o options) error {
 	if err != nil {
 		return err
 	}
+	zones, err := readZones(o.zones, o.zoneName)
+	if err != nil {
+		return err
+	}
 	near := busiest(venues, checkIns)
 	if o.near != "" {
-		if near, err = parsePoint(o.near); err != nil {
+		near, err = parsePoint(o.near)
+		if err != nil {
 			return fmt.Errorf("-near: %w", err)
 		}
 		near = toWGS84(near)
 	}
 
-	var db *redisstore.DB
+	home := inMemory()
 	if o.redis != "" {
 		addrs, err := backend.ParseAddrs(o.redis)
 		if err != nil {
@@ -94,11 +112,12 @@ func run(ctx context.Context, w io.Writer, o options) error {
 		}
 		client := redis.NewUniversalClient(&redis.UniversalOptions{Addrs: addrs})
 		defer client.Close()
-		if db, err = redisstore.New(client, redisstore.Config{Prefix: o.prefix}); err != nil {
+		home, err = inRedis(client, o.prefix)
+		if err != nil {
 			return err
 		}
 	}
-	c, err := newCity(civil.Clock{Location: zone}, db, o.prefix+"shops")
+	c, err := newCity(civil.Clock{Location: zone}, home)
 	if err != nil {
 		return err
 	}
@@ -109,26 +128,7 @@ func run(ctx context.Context, w io.Writer, o options) error {
 		return fmt.Errorf("-user: %q has no check-ins", o.user)
 	}
 	fmt.Fprintf(w, "Loaded %s and %s by %s.\n", plural(len(venues), "venue"), plural(len(checkIns), "check-in"), plural(len(c.users), "user"))
-	return c.report(ctx, w, near, o.user)
-}
-
-func readData(o options, zone *time.Location) ([]dataset.Venue, []dataset.CheckIn, error) {
-	if o.venues == "" {
-		if o.checkIns != "" {
-			return nil, nil, errors.New("-checkins needs -venues")
-		}
-		venues := dataset.MakeVenues(3000)
-		return venues, dataset.MakeCheckIns(venues, 2000, 75), nil
-	}
-	venues, err := dataset.ReadVenues(o.venues)
-	if err == nil && len(venues) == 0 {
-		err = fmt.Errorf("%s has a header but no venues", o.venues)
-	}
-	if err != nil || o.checkIns == "" {
-		return venues, nil, err
-	}
-	checkIns, err := dataset.ReadCheckIns(o.checkIns, venues, zone)
-	return venues, checkIns, err
+	return c.report(ctx, w, near, zones, o.user)
 }
 
 // busiest returns where the venue with the most check-ins is.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -13,15 +12,19 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/geo/zone"
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/streak"
 )
 
-func (c *city) report(ctx context.Context, w io.Writer, near geo.Point, user string) error {
+func (c *city) report(ctx context.Context, w io.Writer, near geo.Point, zones []zone.Zone, user string) error {
 	if err := c.printNearby(ctx, w, near); err != nil {
 		return err
 	}
-	if err := c.printDeliveryZone(ctx, w, near); err != nil || len(c.users) == 0 {
+	if err := c.printDeliveryZone(ctx, w, near); err != nil {
+		return err
+	}
+	if err := c.printZones(ctx, w, zones); err != nil || len(c.users) == 0 {
 		return err
 	}
 	records, err := c.longestStreaks(ctx)
@@ -31,16 +34,19 @@ func (c *city) report(ctx context.Context, w io.Writer, near geo.Point, user str
 	fmt.Fprintln(w, "\nLongest streaks")
 	top, userWidth := records[:min(5, len(records))], 6
 	for _, r := range top {
-		userWidth = max(userWidth, len(r.user))
+		userWidth = max(userWidth, len(plain(r.user)))
 	}
 	for _, r := range top {
-		fmt.Fprintf(w, "  user %-*s %8s  %v to %v\n", userWidth, r.user, plural(r.Days, "day"), r.First, r.Last)
+		fmt.Fprintf(w, "  user %-*s %8s  %v to %v\n", userWidth, plain(r.user), plural(r.Days, "day"), r.First, r.Last)
 	}
 	shown := max(0, slices.IndexFunc(records, func(r record) bool { return r.user == user }))
 	if err := c.printMonth(ctx, w, records[shown].user, records[shown].Last); err != nil {
 		return err
 	}
-	return c.printWeek(ctx, w)
+	if err := c.printWeek(ctx, w); err != nil {
+		return err
+	}
+	return c.printCohorts(ctx, w)
 }
 
 func (c *city) printNearby(ctx context.Context, w io.Writer, near geo.Point) error {
@@ -81,32 +87,6 @@ func plain(s string) string {
 	return strings.Join(strings.FieldsFunc(s, unicode.IsControl), " ")
 }
 
-// printDeliveryZone reports on an L-shaped zone around a point.
-func (c *city) printDeliveryZone(ctx context.Context, w io.Writer, near geo.Point) error {
-	var outline []geo.Point
-	for _, corner := range [][2]float64{{-1, -1}, {3, -1}, {3, 1}, {1, 1}, {1, 3}, {-1, 3}} {
-		const step = 0.002 // degrees
-		outline = append(outline, geo.Point{
-			Lon: math.Remainder(near.Lon+step*corner[0], 360),
-			Lat: min(max(near.Lat+step*corner[1], -geo.MaxLat), geo.MaxLat),
-		})
-	}
-	hits, err := c.shops.Search(ctx, geo.Query{Center: near, Within: geo.Polygon(outline...), Order: geo.Unsorted})
-	if err != nil || len(hits) == 0 {
-		return err
-	}
-	shops := make([]string, len(hits))
-	for i, h := range hits {
-		shops[i] = h.Member
-	}
-	visitors, err := c.visitors.Total(ctx, shops...)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(w, "An L-shaped delivery zone there has %s, with %s in all.\n", plural(len(shops), "shop"), plural(visitors, "visitor"))
-	return nil
-}
-
 // A record is a user's longest streak.
 type record struct {
 	user string
@@ -136,7 +116,7 @@ func (c *city) printMonth(ctx context.Context, w io.Writer, user string, day civ
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(w, "\nUser %s in %v %d: %s, marked *\n  Su  Mo  Tu  We  Th  Fr  Sa\n", user, day.Month, day.Year, plural(calendar.Count(), "day"))
+	fmt.Fprintf(w, "\nUser %s in %v %d: %s, marked *\n  Su  Mo  Tu  We  Th  Fr  Sa\n", plain(user), day.Month, day.Year, plural(calendar.Count(), "day"))
 	week := strings.Repeat("    ", int(first.Weekday()))
 	for i := range last.Day {
 		d, mark := first.AddDays(i), " "
@@ -155,24 +135,24 @@ func (c *city) printMonth(ctx context.Context, w io.Writer, user string, day civ
 // printWeek reports on the last seven days that the check-ins cover.
 func (c *city) printWeek(ctx context.Context, w io.Writer) error {
 	from := c.last.AddDays(-6)
-	retained, err := c.actives.Retention(ctx, scope, from, c.last)
+	retained, err := c.actives.Retention(ctx, activeScope, from, c.last)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(w, "\nActives per day\n  %-10s  %7s  %s\n", "day", "actives", "also came on the first")
 	for i, n := range retained {
 		day := from.AddDays(i)
-		actives, err := c.actives.CountAny(ctx, scope, day, day)
+		actives, err := c.actives.CountAny(ctx, activeScope, day, day)
 		if err != nil {
 			return err
 		}
 		fmt.Fprintf(w, "  %v  %7d  %d\n", day, actives, n)
 	}
-	every, err := c.actives.CountEvery(ctx, scope, from, c.last)
+	every, err := c.actives.CountEvery(ctx, activeScope, from, c.last)
 	if err != nil {
 		return err
 	}
-	some, err := c.actives.CountAny(ctx, scope, from, c.last)
+	some, err := c.actives.CountAny(ctx, activeScope, from, c.last)
 	if err != nil {
 		return err
 	}

@@ -32,10 +32,12 @@ func newApp(ctx context.Context, clock civil.Clock, venues []dataset.Venue, st s
 			return nil, err
 		}
 	}
-	if a.streaks, err = streak.NewTracker(streak.Config{Clock: clock, Store: st.streaks}); err != nil {
+	a.streaks, err = streak.NewTracker(streak.Config{Clock: clock, Store: st.streaks})
+	if err != nil {
 		return nil, err
 	}
-	if a.visitors, err = uv.NewCounter(uv.Config{Clock: clock, Store: st.visitors}); err != nil {
+	a.visitors, err = uv.NewCounter(uv.Config{Clock: clock, Store: st.visitors})
+	if err != nil {
 		return nil, err
 	}
 	return a, nil

@@ -7,10 +7,15 @@
 //
 // Parameters go in the URL or, for a POST, in URL-encoded form fields.
 // Replies are JSON. A bad parameter gets status 400 and {"error": "the cause"}.
-// The service listens on loopback only. It loads its check-ins from a file at
-// start, and saves them there on an interval and at shutdown.
+// The service listens on loopback only.
 //
-// With -redis it uses no such file, and keeps everything in Redis or Valkey,
+// It keeps its check-ins in a directory, named by -state with ".d" added, which
+// one copy of the service can use at a time. Each is on the disk before its
+// reply. With -save-every, replies come sooner and a power cut can lose that
+// interval's check-ins; a killed process still loses none. If -state itself names
+// a version 1 state file, its check-ins are merged in at start.
+//
+// With -redis it uses no directory, and keeps everything in Redis or Valkey,
 // which any number of copies of the service can share. Give one address for a
 // server, or two or more for a cluster.
 package main
@@ -40,13 +45,24 @@ type options struct {
 	clock     civil.Clock
 }
 
+func (o options) directory() string { return o.state + ".d" }
+
+// These bound what a client can make the service hold, and for how long.
+const (
+	maxRequestBytes = 16 << 10 // of the header, and of the body
+	readTimeout     = 10 * time.Second
+	writeTimeout    = 30 * time.Second
+	idleTimeout     = time.Minute
+	shutdownGrace   = 10 * time.Second
+)
+
 func main() {
 	var o options
 	port := flag.Int("port", 8080, "`port` to listen on, at 127.0.0.1")
 	flag.StringVar(&o.venues, "venues", "", "CSV `file` of shops: id, lon, lat, name, category (default: a made-up town)")
-	flag.StringVar(&o.state, "state", "footfall.state", "`file` that keeps the check-ins")
-	flag.DurationVar(&o.saveEvery, "save-every", time.Minute, "`interval` between saves")
-	flag.StringVar(&o.redis, "redis", "", "keep the data in the Redis at `ADDR`, or the cluster at ADDR,ADDR… (default: in memory)")
+	flag.StringVar(&o.state, "state", "footfall.state", "keep the check-ins in the directory `NAME`.d")
+	flag.DurationVar(&o.saveEvery, "save-every", 0, "`interval` between syncs to the disk (default: before each reply)")
+	flag.StringVar(&o.redis, "redis", "", "keep the data in the Redis at `ADDR`, or the cluster at ADDR,ADDR… (default: in a directory)")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		log.Fatalf("unexpected argument %q: see -help", flag.Arg(0))
@@ -67,46 +83,43 @@ func main() {
 // run serves on l until ctx ends.
 func run(ctx context.Context, l net.Listener, o options) error {
 	defer l.Close()
-	if o.saveEvery <= 0 {
-		return fmt.Errorf("-save-every %v must be above zero", o.saveEvery)
+	if o.saveEvery < 0 {
+		return fmt.Errorf("-save-every %v must not be negative", o.saveEvery)
 	}
 	venues, err := readVenues(o.venues)
 	if err != nil {
 		return err
 	}
-	st, err := openStores(o)
+	st, err := openStores(ctx, o)
 	if err != nil {
-		return err
-	}
-	defer st.close()
-	// Find out now, rather than at shutdown, if the file cannot be written.
-	if err := st.save(); err != nil {
 		return err
 	}
 	a, err := newApp(ctx, o.clock, venues, st)
-	if err != nil {
-		return err
+	if err == nil {
+		log.Printf("serving %d shops on http://%v", len(venues), l.Addr())
+		err = listen(ctx, l, a.routes())
 	}
+	return errors.Join(err, st.close())
+}
 
-	srv := &http.Server{Handler: a.routes(), ReadHeaderTimeout: 10 * time.Second}
+// listen serves until ctx ends, and then finishes the requests in hand.
+func listen(ctx context.Context, l net.Listener, routes http.Handler) error {
+	srv := &http.Server{
+		Handler:        http.MaxBytesHandler(routes, maxRequestBytes),
+		MaxHeaderBytes: maxRequestBytes,
+		ReadTimeout:    readTimeout,
+		WriteTimeout:   writeTimeout,
+		IdleTimeout:    idleTimeout,
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- srv.Serve(l) }()
-	log.Printf("serving %d shops on http://%v", len(venues), l.Addr())
-
-	for tick := time.Tick(o.saveEvery); ; {
-		select {
-		case <-tick:
-			if err := st.save(); err != nil {
-				log.Print(err) // the last good file stands, and the next tick tries again
-			}
-		case err := <-failed:
-			return errors.Join(err, st.save())
-		case <-ctx.Done():
-			// Finish the requests first, so that each one answered is saved.
-			grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-			defer cancel()
-			return errors.Join(srv.Shutdown(grace), st.save())
-		}
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+		defer cancel()
+		return srv.Shutdown(grace)
 	}
 }
 

@@ -84,11 +84,17 @@ func serve[T any](job func(context.Context, *params) (T, error)) http.HandlerFun
 		if r.ContentLength != 0 {
 			p.hint = "; send parameters in the URL or as URL-encoded form fields, not as JSON or multipart"
 		}
-		if err := r.ParseForm(); err != nil {
+		err := r.ParseForm()
+		if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+			writeJSON(w, http.StatusRequestEntityTooLarge, errorReply{fmt.Sprintf("the body is over %d bytes", tooLarge.Limit)})
+			return
+		}
+		if err != nil {
 			p.fail("list", fmt.Errorf("%w%s", err, p.hint))
 		}
 		p.values = r.Form
-		switch result, err := job(r.Context(), p); {
+		result, err := job(r.Context(), p)
+		switch {
 		case err == nil:
 			writeJSON(w, http.StatusOK, result)
 		case errors.Is(err, errParam), errors.Is(err, geo.ErrQuery), errors.Is(err, civil.ErrRange):

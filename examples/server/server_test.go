@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -15,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/internal/dataset"
@@ -66,7 +68,7 @@ func call[T any](t *testing.T, base, request string, wantStatus int) (reply T) {
 func TestConcurrentClientsAndRestarts(t *testing.T) {
 	clock := contract.NewClock(day)
 	o := testOptions(t, clock)
-	for i, saveEvery := range []time.Duration{time.Hour, 5 * time.Millisecond, time.Hour} {
+	for i, saveEvery := range []time.Duration{time.Hour, 5 * time.Millisecond, 0} {
 		clock.Set(day.AddDays(i))
 		o.saveEvery = saveEvery
 		base, stop := start(t, o)
@@ -115,8 +117,8 @@ func TestTwoServicesShareACluster(t *testing.T) {
 	if got, want := call[nearbyReply](t, one, second, 200), call[nearbyReply](t, embedded, second, 200); len(got.Shops) != 7 || !slices.Equal(got.Shops, want.Shops) {
 		t.Errorf("the second page is %v, want %v", got, want)
 	}
-	if _, err := os.Stat(o.state); err == nil {
-		t.Error("a state file was written")
+	if _, err := os.Stat(o.directory()); err == nil {
+		t.Error("a directory was made")
 	}
 }
 
@@ -130,6 +132,7 @@ func TestOnlyAFormBodyIsRead(t *testing.T) {
 		{form, `{"user":"100%","shop":"7"}`, hint},
 		{"multipart/form-data; boundary=b", "--b--", hint},
 		{form, "", `it is missing"`},
+		{form, "shop=7&user=" + strings.Repeat("a", maxRequestBytes), "the body is over"},
 	} {
 		req := contract.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, base+"/checkin", strings.NewReader(c.body)))
 		req.Header.Set("Content-Type", c.contentType)
@@ -146,15 +149,28 @@ func TestOnlyAFormBodyIsRead(t *testing.T) {
 	}
 }
 
-func TestSavesOnAnInterval(t *testing.T) {
+func TestASecondCopyIsRefused(t *testing.T) {
 	o := testOptions(t, contract.NewClock(day))
-	o.saveEvery = time.Millisecond
 	base, _ := start(t, o)
 	call[checkInReply](t, base, "POST /checkin?shop=7&user=ann", 200)
-	for deadline := time.Now().Add(time.Minute); contract.Must(loadState(o.state)).Streaks.Len() == 0; time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the check-in was never saved")
-		}
+	if err := run(t.Context(), contract.Must(net.Listen("tcp", "127.0.0.1:0")), o); !errors.Is(err, footfall.ErrLocked) {
+		t.Errorf("a second copy gives %v", err)
+	}
+}
+
+// What a killed process leaves is a copy of its directory, with no Close.
+func TestACheckInIsStoredBeforeItsReply(t *testing.T) {
+	o := testOptions(t, contract.NewClock(day))
+	base, _ := start(t, o)
+	call[checkInReply](t, base, "POST /checkin?shop=7&user=ann", 200)
+
+	restarted := testOptions(t, contract.NewClock(day))
+	if err := os.CopyFS(restarted.directory(), os.DirFS(o.directory())); err != nil {
+		t.Fatal(err)
+	}
+	base, _ = start(t, restarted)
+	if call[checkInReply](t, base, "POST /checkin?shop=7&user=ann", 200).First {
+		t.Error("the check-in was lost")
 	}
 }
 
@@ -196,7 +212,8 @@ func TestNearbyPagesThroughACategory(t *testing.T) {
 		cursor = page.Next.String()
 	}
 	slices.Sort(got)
-	if slices.Sort(want); len(want) < 15 || !slices.Equal(got, want) {
+	slices.Sort(want)
+	if len(want) < 15 || !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -2,54 +2,68 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
+	"log"
 	"os"
+	"time"
 
-	"github.com/google/renameio/v2/maybe"
-
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/streak"
 )
 
-// state is what outlives a restart. Package gob saves each field through its
-// MarshalBinary, which is safe while requests are writing.
-type state struct {
+// A stateFile is the single file in which version 1 of the service kept its
+// data. Package gob loads each field through its UnmarshalBinary.
+type stateFile struct {
 	Streaks  *streak.MemoryStore
 	Visitors *uv.MemoryStore
 }
 
-// loadState reads the file at path, or starts afresh if there is none.
-func loadState(path string) (state, error) {
+// importStateFile merges the file at path, if there is one, into db. The file is
+// only read. Merging it again changes nothing, so a crash partway does no harm.
+func importStateFile(ctx context.Context, path string, db *footfall.DB) error {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return state{new(streak.MemoryStore), new(uv.MemoryStore)}, nil
+		return nil
 	}
-	var s state
 	if err == nil {
-		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&s)
-	}
-	if err == nil && (s.Streaks == nil || s.Visitors == nil) {
-		err = errors.New("a store is missing")
+		err = merge(ctx, data, db)
 	}
 	if err != nil {
-		return state{}, fmt.Errorf("loading the state in %s: %w", path, err)
+		return fmt.Errorf("loading the state in %s: %w", path, err)
 	}
-	return s, nil
+	log.Printf("merged the check-ins of %s, which can now be deleted", path)
+	return nil
 }
 
-// save replaces the file at path. Except on Windows, a crash leaves either the
-// old file or the new one.
-func (s state) save(path string) error {
-	var buf bytes.Buffer
-	err := gob.NewEncoder(&buf).Encode(s)
-	if err == nil {
-		err = maybe.WriteFile(path, buf.Bytes(), 0o600)
+func merge(ctx context.Context, data []byte, db *footfall.DB) error {
+	var old stateFile
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&old); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("saving the state in %s: %w", path, err)
+	if old.Streaks == nil || old.Visitors == nil {
+		return errors.New("a store is missing")
+	}
+	now := time.Now()
+	return errors.Join(
+		pour(ctx, old.Streaks.Export(ctx, now), db.Streaks().(streak.Copier[streak.MonthBucket]).Import),
+		pour(ctx, old.Visitors.Export(ctx, now), db.Visitors().(uv.Copier).Import),
+	)
+}
+
+func pour[B any](ctx context.Context, batches iter.Seq2[[]B, error], into func(context.Context, []B, time.Time) error) error {
+	for batch, err := range batches {
+		if err != nil {
+			return err
+		}
+		if err := into(ctx, batch, time.Now()); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"context"
+	"errors"
+
 	"github.com/redis/go-redis/v9"
 
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/redisstore"
@@ -14,14 +18,12 @@ type stores struct {
 	shops    backend.ShopIndex
 	streaks  streak.Store
 	visitors uv.Store
-
-	save  func() error
-	close func()
+	close    func() error
 }
 
-func openStores(o options) (stores, error) {
+func openStores(ctx context.Context, o options) (stores, error) {
 	if o.redis == "" {
-		return inMemory(o.state)
+		return inDirectory(ctx, o)
 	}
 	addrs, err := backend.ParseAddrs(o.redis)
 	if err != nil {
@@ -30,28 +32,33 @@ func openStores(o options) (stores, error) {
 	return inRedis(addrs)
 }
 
-func inMemory(path string) (stores, error) {
-	st, err := loadState(path)
+func inDirectory(ctx context.Context, o options) (stores, error) {
+	db, err := footfall.Open(o.directory(), footfall.Config{SyncEvery: o.saveEvery})
+	if err != nil {
+		return stores{}, err
+	}
+	if err := importStateFile(ctx, o.state, db); err != nil {
+		return stores{}, errors.Join(err, db.Close())
+	}
 	return stores{
-		shops:    new(backend.LocalShops),
-		streaks:  st.Streaks,
-		visitors: st.Visitors,
-		save:     func() error { return st.save(path) },
-		close:    func() {},
-	}, err
+		// The shops come from -venues at each start, so they need no disk.
+		shops:    footfall.New(footfall.Config{}).Index("shops"),
+		streaks:  db.Streaks(),
+		visitors: db.Visitors(),
+		close:    db.Close,
+	}, nil
 }
 
 func inRedis(addrs []string) (stores, error) {
 	client := redis.NewUniversalClient(&redis.UniversalOptions{Addrs: addrs, ContextTimeoutEnabled: true})
 	db, err := redisstore.New(client, redisstore.Config{Prefix: "server:"})
 	if err != nil {
-		return stores{}, err
+		return stores{}, errors.Join(err, client.Close())
 	}
 	return stores{
 		shops:    db.Index("server:shops"),
 		streaks:  db.Streaks(),
 		visitors: db.Visitors(),
-		save:     func() error { return nil },
-		close:    func() { _ = client.Close() },
+		close:    client.Close,
 	}, nil
 }

@@ -3,10 +3,22 @@
 package dataset
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/footfall/footfall/geo"
+)
+
+// These errors are ones that another [Format] can mend.
+var (
+	ErrNotUTF8  = errors.New("is not UTF-8")
+	ErrNoColumn = errors.New("found no")
+	ErrReusedID = errors.New("names two different venues")
 )
 
 // A Venue is a place that users check in at.
@@ -20,28 +32,52 @@ type Venue struct {
 // A CheckIn is one visit.
 type CheckIn struct {
 	Time  time.Time
-	User  int64
+	User  string
 	Venue string
 }
 
-// ReadVenues reads a file with the columns id, lon and lat, and optionally name
-// and category.
-func ReadVenues(path string) ([]Venue, error) {
+// soleUser makes every check-in of a file that names no users, as an export of
+// one person's history does.
+const soleUser = "me"
+
+// A Format says how to read files. The zero Format suits most.
+type Format struct {
+	Columns  Columns           // those that do not go by a usual name
+	Encoding encoding.Encoding // nil: UTF-8, or what a byte order mark says
+	Zone     *time.Location    // of times that name none; nil: UTC
+}
+
+// ReadVenues is [Format.ReadVenues] with the zero Format.
+func ReadVenues(path string) ([]Venue, error) { return Format{}.ReadVenues(path) }
+
+// ReadVenues reads a file with the columns lon and lat, and optionally id, name
+// and category. With no id, venues are numbered by row from 1.
+func (f Format) ReadVenues(path string) ([]Venue, error) {
+	type sighting struct {
+		Venue
+		line int
+	}
 	var venues []Venue
-	seen := map[string]bool{}
-	err := readTable(path, []string{"id", "lon", "lat"}, func(r row) (err error) {
-		v := Venue{ID: r.get("id"), Name: r.get("name"), Category: r.get("category")}
-		if seen[v.ID] {
-			return fmt.Errorf("id %q is on an earlier line too", v.ID)
-		}
-		if v.Point.Lon, err = parseDegrees("lon", r.get("lon")); err != nil {
+	seen := map[string]sighting{}
+	want := layout{required: []column{lon, lat}, optional: []column{id, name, category}}
+	err := f.readTable(path, want, func(r row) error {
+		v, err := r.venue()
+		if err != nil {
 			return err
 		}
-		if v.Point.Lat, err = parseDegrees("lat", r.get("lat")); err != nil {
+		v.ID, err = r.need(id, strconv.Itoa(len(venues)+1))
+		if err != nil {
 			return err
 		}
-		venues, seen[v.ID] = append(venues, v), true
-		return v.Point.Validate()
+		first, repeated := seen[v.ID]
+		switch {
+		case !repeated:
+			venues = append(venues, v)
+			seen[v.ID] = sighting{v, r.line}
+		case first.Venue != v:
+			return fmt.Errorf("id %q %w, on lines %d and %d", v.ID, ErrReusedID, first.line, r.line)
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -49,30 +85,88 @@ func ReadVenues(path string) ([]Venue, error) {
 	return venues, nil
 }
 
-// ReadCheckIns reads a file with the columns time, user and venue, where each
-// venue is the ID of one of venues. A time with no zone is taken to be in zone.
-func ReadCheckIns(path string, venues []Venue, zone *time.Location) ([]CheckIn, error) {
+// ReadCheckIns reads a file with the columns time and venue, and optionally
+// user. Each venue is the ID of one of venues.
+func (f Format) ReadCheckIns(path string, venues []Venue) ([]CheckIn, error) {
 	known := make(map[string]bool, len(venues))
 	for _, v := range venues {
 		known[v.ID] = true
 	}
 	var checkIns []CheckIn
-	err := readTable(path, []string{"time", "user", "venue"}, func(r row) (err error) {
-		c := CheckIn{Venue: r.get("venue")}
-		if !known[c.Venue] {
-			return fmt.Errorf("venue %q is not among the venues", c.Venue)
+	want := layout{required: []column{when, venue}, optional: []column{user}}
+	err := f.readTable(path, want, func(r row) error {
+		if !known[r.get(venue)] {
+			return fmt.Errorf("venue %q is not among the venues", r.get(venue))
 		}
-		if c.Time, err = parseTime(r.get("time"), zone); err != nil {
-			return err
-		}
-		if c.User, err = parseUser(r.get("user")); err != nil {
-			return err
-		}
+		c, err := r.checkIn(r.get(venue), f.Zone)
 		checkIns = append(checkIns, c)
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	return checkIns, nil
+}
+
+// ReadBoth reads a file of check-ins that describe their own venues. It has the
+// columns time, lon and lat, and optionally user, venue, name and category. A
+// venue is as its first row has it. With no venue column, each name and place
+// is a venue, numbered from 1.
+func (f Format) ReadBoth(path string) ([]Venue, []CheckIn, error) {
+	var venues []Venue
+	var checkIns []CheckIn
+	known := map[string]bool{}
+	numbers := map[Venue]string{}
+	want := layout{required: []column{when, lon, lat}, optional: []column{user, venue, name, category}}
+	err := f.readTable(path, want, func(r row) error {
+		v, err := r.venue()
+		if err != nil {
+			return err
+		}
+		if !r.has(venue) && numbers[v] == "" {
+			numbers[v] = strconv.Itoa(len(venues) + 1)
+		}
+		v.ID, err = r.need(venue, numbers[v])
+		if err != nil {
+			return err
+		}
+		if !known[v.ID] {
+			known[v.ID] = true
+			venues = append(venues, v)
+		}
+		c, err := r.checkIn(v.ID, f.Zone)
+		checkIns = append(checkIns, c)
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return venues, checkIns, nil
+}
+
+// venue returns the row's venue, but for its ID.
+func (r row) venue() (v Venue, err error) {
+	v = Venue{Name: r.get(name), Category: r.get(category)}
+	v.Point.Lon, err = parseDegrees(lon, r.get(lon))
+	if err != nil {
+		return Venue{}, err
+	}
+	v.Point.Lat, err = parseDegrees(lat, r.get(lat))
+	if err != nil {
+		return Venue{}, err
+	}
+	return v, v.Point.Validate()
+}
+
+func (r row) checkIn(venueID string, zone *time.Location) (CheckIn, error) {
+	at, err := parseTime(r.get(when), cmp.Or(zone, time.UTC))
+	if err != nil {
+		return CheckIn{}, err
+	}
+	who, err := r.need(user, soleUser)
+	if err != nil {
+		return CheckIn{}, err
+	}
+	who, err = parseUser(who)
+	return CheckIn{Time: at, User: who, Venue: venueID}, err
 }

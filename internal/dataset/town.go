@@ -49,7 +49,7 @@ func MakeCheckIns(venues []Venue, users, days int) []CheckIn {
 		for i, habit := range habits {
 			if r.Float64() < habit {
 				at := time.Date(2024, time.January, 1+day, 7, r.IntN(15*60), 0, 0, time.UTC)
-				checkIns = append(checkIns, CheckIn{at, int64(i + 1), venues[popular.Uint64()].ID})
+				checkIns = append(checkIns, CheckIn{at, strconv.Itoa(i + 1), venues[popular.Uint64()].ID})
 			}
 		}
 	}

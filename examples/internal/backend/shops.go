@@ -1,4 +1,4 @@
-// Package backend has what the examples share to run in memory or on Redis.
+// Package backend has what the examples share to run in one process or on Redis.
 package backend
 
 import (
@@ -7,21 +7,8 @@ import (
 	"github.com/footfall/footfall/geo"
 )
 
-// A ShopIndex is what the examples need of a redisstore.Index.
+// A ShopIndex is what the examples need of a footfall.Index or a redisstore.Index.
 type ShopIndex interface {
 	Add(ctx context.Context, id string, p geo.Point) (added bool, err error)
 	Search(ctx context.Context, q geo.Query) ([]geo.Hit, error)
-}
-
-// LocalShops is a ShopIndex in memory, where nothing waits on a context.
-type LocalShops struct{ index geo.Index }
-
-// Add implements [ShopIndex].
-func (s *LocalShops) Add(_ context.Context, id string, p geo.Point) (added bool, err error) {
-	return s.index.Add(id, p)
-}
-
-// Search implements [ShopIndex].
-func (s *LocalShops) Search(_ context.Context, q geo.Query) ([]geo.Hit, error) {
-	return s.index.Search(q)
 }
