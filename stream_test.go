@@ -79,6 +79,10 @@ func TestStreamsSurviveBesideCheckpoints(t *testing.T) {
 	var wg sync.WaitGroup
 	for _, name := range []string{"", "jobs", "../\x00\xff"} {
 		s := db.Stream(name)
+		// Until there is a group, the trim would remove entries that are yet to be read.
+		if err := contract.Must(s.write(ctx)).stream.Group("g").Create(stream.Position{}); err != nil {
+			t.Fatal(err)
+		}
 		wg.Go(func() { consumeUntil(t, s, entries-9) })
 		wg.Go(func() {
 			for i := range entries {
