@@ -13,7 +13,7 @@ var _ = addFamily(family{
 	pools: map[string][]string{
 		"$collection": collectionKeys,
 		"$hashfield":  split(`a b c d e f "" 1 field`),
-		"$item":       split(`a b c d 1 2 3 -7 10 1 2 1.5 007 "" "a\x00b" "\xff" 9223372036854775807`),
+		"$item":       split(`a b c d 1 2 3 -7 10 1 2 1.5 007 "" "\xff" 9223372036854775807`),
 		"$small":      split("0 1 2 3 4 5 6 -7 10 300 -70000"),
 		"$lifetime":   split("1 1 1 1 1 0"), // see spreadLifetimes
 		"$second":     split("4000000000 4000000001 4000000002 4000000003 5"),

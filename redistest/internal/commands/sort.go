@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/footfall/footfall/redistest/internal/collection"
+	"github.com/footfall/footfall/redistest/internal/session"
 )
 
 func sortCommands() []command {
@@ -18,7 +19,7 @@ func sortCommands() []command {
 // sortKeys finds the source of a SORT, and its target if it has one.
 func sortKeys(args []string) []string {
 	q := sortQuery{mayStore: true}
-	if q.parse(args[2:]) == nil && q.stores {
+	if q.parse(args, false) == nil && q.stores {
 		return []string{args[1], q.target}
 	}
 	return firstKey(args)
@@ -50,7 +51,9 @@ type maybeText struct {
 	found bool
 }
 
-func (q *sortQuery) parse(opts options) (err error) {
+// parse reads the options. In a cluster, it refuses a pattern that may lead to another slot.
+func (q *sortQuery) parse(args []string, cluster bool) (err error) {
+	key, opts := args[1], options(args[2:])
 	q.limit = -1
 	for opts.more() && err == nil {
 		name := opts.name()
@@ -65,9 +68,17 @@ func (q *sortQuery) parse(opts options) (err error) {
 			q.stores, q.target = true, opts.next()
 		case name == "by" && opts.more():
 			q.by = opts.next()
-			q.unsorted = q.unsorted || !strings.Contains(cString(q.by), "*")
+			if !strings.Contains(cString(q.by), "*") {
+				q.unsorted = true
+			} else if cluster {
+				err = checkSlot("BY", q.by, key)
+			}
 		case name == "get" && opts.more():
-			q.gets = append(q.gets, opts.next())
+			pattern := opts.next()
+			q.gets = append(q.gets, pattern)
+			if cluster && pattern != "#" {
+				err = checkSlot("GET", pattern, key)
+			}
 		default:
 			err = errSyntax
 		}
@@ -75,8 +86,21 @@ func (q *sortQuery) parse(opts options) (err error) {
 	return err
 }
 
+// checkSlot refuses the pattern of an option, unless all that it matches lies in the slot of key.
+func checkSlot(option, pattern, key string) error {
+	hashed := pattern // as far as its slot depends on it
+	prefix, rest, _ := strings.Cut(pattern, "{")
+	if tag, _, closed := strings.Cut(rest, "}"); closed && tag != "" {
+		hashed = prefix + tag
+	}
+	if strings.ContainsAny(hashed, `*?[\`) || session.Slot(pattern) != session.Slot(key) {
+		return errorf("%s option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.", option)
+	}
+	return nil
+}
+
 func (q sortQuery) run(c *client, args []string) error {
-	if err := q.parse(args[2:]); err != nil {
+	if err := q.parse(args, c.Server.Cluster); err != nil {
 		return err
 	}
 	elements, err := q.elements(c, args[1])
