@@ -58,6 +58,20 @@ func TestDocumentedACL(t *testing.T) {
 	}
 }
 
+// TestACLWithoutTransactions holds the manual's warning to the server.
+func TestACLWithoutTransactions(t *testing.T) {
+	t.Parallel()
+	ctx, admin := t.Context(), nodeOf(t, realredis.Start(t, redisproc.Redis))
+	wantErr(t, nil, admin.Do(ctx, append(documentedACL(t), "-@transaction")...).Err())
+	client := redis.NewClient(&redis.Options{Addr: admin.Options().Addr, Username: "footfall", Password: "password", ReadTimeout: patience})
+	defer client.Close()
+	_, err := jobsAt(must(New(client, Config{Prefix: "app:"})), 0).streaks.CheckIn(ctx, "1", day)
+	if err == nil || !strings.Contains(err.Error(), "may have happened") {
+		t.Errorf("the error is %v", err)
+	}
+	eventually(t, "the check-in is stored", func() bool { return admin.Exists(ctx, "app:streak:{1}:202401").Val() == 1 })
+}
+
 // useEverything sends every command that db has, on keys that start with its Prefix.
 func useEverything(t *testing.T, db *DB) {
 	ctx, prefix := t.Context(), db.keys.Prefix

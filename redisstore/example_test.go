@@ -7,6 +7,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/redisstore"
@@ -48,9 +49,8 @@ func ExampleConfig() {
 	client.SetBit(ctx, "sign:user:1001:202401", 1, 1)
 
 	db, err := redisstore.New(client, redisstore.Config{
-		StreakKey: func(user string, month civil.Date) string {
-			return fmt.Sprintf("sign:user:%s:%04d%02d", user, month.Year, month.Month)
-		},
+		StreakPattern: "sign:user:<name>:<yyyy><mm>",
+		KeepTTL:       true, // the app sets its keys' expiry itself
 	})
 	if err != nil {
 		panic(err)
@@ -61,6 +61,30 @@ func ExampleConfig() {
 	}
 	fmt.Println(tracker.Current(ctx, "1001", civil.Date{Year: 2024, Month: time.January, Day: 3}))
 	// Output: {2024-01-01 2024-01-02 2} <nil>
+}
+
+// Bring an app's check-ins home, so that Redis can be switched off.
+func ExampleCopy() {
+	srv := redistest.NewServer()
+	defer srv.Close()
+	ctx, client := context.Background(), redis.NewClient(&redis.Options{Dialer: srv.Dial})
+	defer client.Close()
+	client.SetBit(ctx, "sign:user:1001:202411", 0, 1)
+
+	db, err := redisstore.New(client, redisstore.Config{StreakPattern: "sign:user:<name>:<yyyy><mm>"})
+	if err != nil {
+		panic(err)
+	}
+	home := footfall.New(footfall.Config{}) // or footfall.Open, for a directory
+	if err := redisstore.Copy(ctx, home, db, redisstore.CopyOptions{}); err != nil {
+		panic(err)
+	}
+	tracker, err := streak.NewTracker(streak.Config{Store: home.Streaks()})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(tracker.Current(ctx, "1001", civil.Date{Year: 2024, Month: time.November, Day: 1}))
+	// Output: {2024-11-01 2024-11-01 1} <nil>
 }
 
 func ExampleDB_Search() {

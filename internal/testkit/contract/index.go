@@ -26,12 +26,15 @@ type Index interface {
 	Geohash(ctx context.Context, member string) (hash string, ok bool, err error)
 	All(ctx context.Context) iter.Seq2[geo.Hit, error]
 	Search(ctx context.Context, q geo.Query) ([]geo.Hit, error)
+	Count(ctx context.Context, q geo.Query) (int, error)
+	Clusters(ctx context.Context, within geo.Area, zoom int) ([]geo.Cluster, error)
 }
 
 // Indexes holds the empty indexes that fresh makes to the answers of a geo.Index.
 func Indexes(t *testing.T, fresh func() Index) {
 	t.Run("index/random calls", func(t *testing.T) { indexRandomCalls(t, fresh()) })
 	t.Run("index/long walk", func(t *testing.T) { indexLongWalk(t, fresh()) })
+	t.Run("index/areas", func(t *testing.T) { indexAreas(t, fresh()) })
 	t.Run("index/bad input", func(t *testing.T) { indexBadInput(t, fresh()) })
 	t.Run("index/racing puts", func(t *testing.T) { indexRacingPuts(t, fresh()) })
 }
@@ -62,6 +65,8 @@ func IndexErrors(ctx context.Context, x Index) []error {
 		errOf(x.Len(ctx)),
 		errOf(Collect(x.All(ctx))),
 		errOf(x.Search(ctx, geo.Query{})),
+		errOf(x.Count(ctx, geo.Query{})),
+		errOf(x.Clusters(ctx, geo.Area{}, 0)),
 	}
 }
 
@@ -154,6 +159,27 @@ func indexLongWalk(t *testing.T, x Index) {
 	}
 }
 
+// indexAreas has areas whose edges cut through clusters.
+func indexAreas(t *testing.T, x Index) {
+	ctx, r, model := t.Context(), Rand(t), new(geo.Index)
+	for i := range 600 {
+		Must(model.Add(fmt.Sprint(i), geo.Point{Lon: 120 + r.Float64(), Lat: 30 + r.Float64()}))
+	}
+	Must(x.AddAll(ctx, model.All()))
+	for _, area := range []geo.Area{{}, geo.Bounds(120.2, 30.3, 120.7, 30.9), geo.Bounds(50, 50, 51, 51)} {
+		for _, q := range []geo.Query{{Within: area}, {Within: area, Limit: 7}} {
+			if got, want := Must(x.Count(ctx, q)), Must(model.Count(q)); got != want {
+				t.Errorf("Count of %v is %d, want %d", q, got, want)
+			}
+		}
+		for _, zoom := range []int{0, 9, 30} {
+			if got, want := Must(x.Clusters(ctx, area, zoom)), Must(model.Clusters(area, zoom)); !slices.Equal(got, want) {
+				t.Errorf("at zoom %d, %v has the clusters\n%.300s, want\n%.300s", zoom, area, fmt.Sprint(got), fmt.Sprint(want))
+			}
+		}
+	}
+}
+
 func indexBadInput(t *testing.T, x Index) {
 	ctx := t.Context()
 	for _, p := range []geo.Point{{Lat: 90}, {Lon: math.NaN()}} {
@@ -163,7 +189,8 @@ func indexBadInput(t *testing.T, x Index) {
 	if errOf(x.Put(ctx, "a", geo.Point{}, 99)) == nil {
 		t.Error("Put accepted an unknown condition")
 	}
-	allAre(t, geo.ErrQuery, errOf(x.Search(ctx, geo.Query{Within: geo.Radius(-1)})))
+	allAre(t, geo.ErrQuery, errOf(x.Search(ctx, geo.Query{Within: geo.Radius(-1)})), errOf(x.Count(ctx, geo.Query{Limit: -1})),
+		errOf(x.Clusters(ctx, geo.Radius(1), 0)), errOf(x.Clusters(ctx, geo.Area{}, -1)))
 	allAre(t, context.Canceled, IndexErrors(cancelled(t), x)...)
 	if added := Must(x.AddAll(ctx, nil)); added != 0 {
 		t.Errorf("AddAll of nil added %d", added)
