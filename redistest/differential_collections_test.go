@@ -3,6 +3,7 @@ package redistest_test
 import (
 	_ "embed"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,8 +25,8 @@ var usualLimits = map[string]string{
 	"list-max-listpack-size": "-2",
 }
 
-// A collectionsEpisode compares replies, keyspace events, encodings and contents
-// after every command.
+// A collectionsEpisode compares replies, keyspace events, counts of changes,
+// encodings and contents after every command.
 type collectionsEpisode struct {
 	*episode
 	g                 *generator
@@ -148,6 +149,7 @@ func (e *collectionsEpisode) inspect(args ...string) resp.Reply {
 func (e *collectionsEpisode) step(p *pair) {
 	args := e.draw()
 	e.history = append(e.history, "  "+join(args))
+	gotBefore, wantBefore := e.changes()
 	blocks := args[0][0] == 'B'
 	if blocks { // it does not wait, in a transaction
 		p.do("MULTI")
@@ -158,6 +160,9 @@ func (e *collectionsEpisode) step(p *pair) {
 		got, want = p.do("EXEC")
 	}
 	e.judge(args, got, want)
+	if got, want := e.changes(); got-gotBefore != want-wantBefore {
+		e.t.Errorf("seed %d: %s made %d changes, want %d", e.seed, join(args), got-gotBefore, want-wantBefore)
+	}
 	e.judge(append([]string{"events of"}, args...), heard(e.events.fake), heard(e.events.redis))
 
 	for _, key := range collectionKeys {
@@ -165,6 +170,16 @@ func (e *collectionsEpisode) step(p *pair) {
 			e.compareKey(key, args[0])
 		}
 	}
+}
+
+var changesSinceSave = regexp.MustCompile(`rdb_changes_since_last_save:(\d+)`)
+
+// changes returns each server's count of changes.
+func (e *collectionsEpisode) changes() (got, want int) {
+	fake, redis := e.inspector.do("INFO", "persistence")
+	got, _ = strconv.Atoi(changesSinceSave.FindStringSubmatch(fake.Text)[1])
+	want, _ = strconv.Atoi(changesSinceSave.FindStringSubmatch(redis.Text)[1])
+	return got, want
 }
 
 // compareKey checks the value and encoding at a key that a command has named.

@@ -61,13 +61,20 @@ func save(c *client, key string, v container, event string, changes int) {
 	c.DB.Changed(key, keyspace.Event{Class: classOf(v), Name: event, Changes: changes})
 }
 
+// announce tells of an event for which INFO counts no change.
+func announce(c *client, key string, v container, event string) {
+	counted := c.Server.Changes
+	c.DB.Changed(key, classOf(v).Event(event))
+	c.Server.Changes = counted
+}
+
 // storeResult makes key hold v, whatever it held before, and replies with its size.
-func storeResult(c *client, key string, v container, event string) {
+func storeResult(c *client, key string, v container, event string, changes int) {
 	if v.Len() == 0 {
 		c.DB.Delete(key)
 	} else {
 		c.DB.Put(key, v, keyspace.NoExpiry)
-		c.DB.Changed(key, keyspace.Event{Class: classOf(v), Name: event, Changes: v.Len()})
+		c.DB.Changed(key, keyspace.Event{Class: classOf(v), Name: event, Changes: changes})
 	}
 	c.Out.Count(v.Len())
 }

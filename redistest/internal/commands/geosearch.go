@@ -39,7 +39,7 @@ func (f geoForm) run(c *client, args []string) error {
 		if f.modern {
 			event = "geosearchstore"
 		}
-		storeScored(c, q.target, q.scored(matches), event)
+		storeResult(c, q.target, collection.SortedSetOf(q.scored(matches), sortedSetLimits(c)), event, len(matches))
 	} else {
 		q.reply(c, matches)
 	}

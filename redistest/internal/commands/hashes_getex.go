@@ -154,7 +154,7 @@ func hsetEx(c *client, args []string) error {
 		for pair := range slices.Chunk(o.fields, 2) {
 			edit.apply(c, pair[0])
 		}
-		edit.save(c, key)
+		announce(c, key, h, edit.event())
 	}
 	c.Out.Bool(true)
 	return nil

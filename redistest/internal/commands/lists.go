@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/footfall/footfall/redistest/internal/collection"
-	"github.com/footfall/footfall/redistest/internal/keyspace"
 )
 
 func listCommands() []command {
@@ -197,11 +196,14 @@ func ltrim(c *client, args []string) error {
 	if err != nil {
 		return err
 	}
-	if l.Len() > 0 {
+	switch dropped := l.Len() - kept.len(); {
+	case dropped > 0:
 		l.Drop(collection.Left, kept.from)
 		l.Drop(collection.Right, l.Len()-kept.len())
+		saveShrunk(c, args[1], l, "ltrim", dropped)
+	case l.Len() > 0:
 		l.Shrink(listNodeSize(c))
-		c.DB.Changed(args[1], keyspace.List.Event("ltrim")) // even if nothing went
+		announce(c, args[1], l, "ltrim")
 	}
 	c.Out.OK()
 	return nil

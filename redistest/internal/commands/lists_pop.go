@@ -113,7 +113,7 @@ func (m listMove) run(c *client, key string, source *collection.List) error {
 	source.Shrink(listNodeSize(c))
 	// Redis tells of the push first, so a list that turns on itself is never empty.
 	pushItems(c, m.target, target, m.to, []string{item})
-	save(c, key, source, popEvents[m.from], 1)
+	announce(c, key, source, popEvents[m.from])
 	c.Out.Bulk(item)
 	return nil
 }

@@ -160,7 +160,7 @@ func (op setOperation) reply(c *client, args []string) error {
 func (op setOperation) store(c *client, args []string) error {
 	sets, err := openSets(c, args[2:])
 	if err == nil {
-		storeResult(c, args[1], op(sets, setLimits(c)), lower(args[0]))
+		storeResult(c, args[1], op(sets, setLimits(c)), lower(args[0]), 1)
 	}
 	return err
 }

@@ -135,7 +135,7 @@ func (q *sortQuery) store(c *client, elements []string) {
 		}
 	}
 	l.Expect(nil, listNodeSize(c))
-	storeResult(c, q.target, l, "sortstore")
+	storeResult(c, q.target, l, "sortstore", l.Len())
 }
 
 // page returns the part of n elements that LIMIT picks.

@@ -101,7 +101,7 @@ func addScored(c *client, key string, f zaddFlags, items []collection.Scored) er
 
 // storeScored replaces key with a set of the items, and replies with its size.
 func storeScored(c *client, key string, items []collection.Scored, event string) {
-	storeResult(c, key, collection.SortedSetOf(items, sortedSetLimits(c)), event)
+	storeResult(c, key, collection.SortedSetOf(items, sortedSetLimits(c)), event, 1)
 }
 
 // removeScored removes entries that s has.
