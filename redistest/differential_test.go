@@ -32,13 +32,27 @@ func (p *pair) do(args ...string) (got, want resp.Reply) {
 	return p.fake.answer(), p.redis.answer()
 }
 
+// pipeline sends commands in one write to each server, and yields their replies.
+func (p *pair) pipeline(batch [][]string, yield func(args []string, got, want resp.Reply)) {
+	var out resp.Writer
+	for _, args := range batch {
+		out.Bulks(args)
+	}
+	p.redis.write(string(out.Buf))
+	p.fake.write(string(out.Buf))
+	for _, args := range batch {
+		yield(args, p.fake.answer(), p.redis.answer())
+	}
+}
+
 // An episode is a run of commands from an empty server.
 type episode struct {
-	t       *testing.T
-	seed    uint64
-	loose   tally
-	history []string
-	over    bool // the two servers' contents have parted
+	t        *testing.T
+	seed     uint64
+	loose    tally
+	history  []string
+	lastRead map[string]string // what GET last gave on Redis, by key
+	over     bool              // the two servers' contents have parted
 }
 
 func TestDifferential(t *testing.T) {
@@ -51,11 +65,20 @@ func TestDifferential(t *testing.T) {
 	}
 
 	srv, loose := redistest.Start(t), tally{}
-	var pairs []*pair // RESP2, RESP3, and one to inspect with
-	for _, protocol := range []string{"2", "3", "2"} {
+	var pairs []*pair // RESP2, RESP3, one to inspect with, and one that hears events
+	for _, protocol := range []string{"2", "3", "2", "3"} {
 		p := &pair{fake: dialFake(t, srv), redis: dialTCP(t, addr)}
 		p.do("HELLO", protocol)
 		pairs = append(pairs, p)
+	}
+	listener := pairs[3]
+	listener.do("CONFIG", "SET", "notify-keyspace-events", "EA")
+	listener.fake.do("PSUBSCRIBE", "__keyevent@*")
+	listener.redis.do("PSUBSCRIBE", "__keyevent@*")
+	// Asking for pushes takes round trips, so a long run does it less often.
+	askEvery := 1
+	if total > 200_000 {
+		askEvery = 20
 	}
 	sent, failures := 0, 0
 	for seed := *seedFlag; sent < total && failures < 12; seed++ {
@@ -65,7 +88,7 @@ func TestDifferential(t *testing.T) {
 			}
 			p.inMulti, p.queued = false, nil
 		}
-		e, g := &episode{t: t, seed: seed, loose: loose}, newGenerator(seed)
+		e, g := &episode{t: t, seed: seed, loose: loose, lastRead: map[string]string{}}, newGenerator(seed)
 		if seed%8 == 0 {
 			for _, args := range g.enlarge() {
 				pairs[0].do(args...)
@@ -74,10 +97,16 @@ func TestDifferential(t *testing.T) {
 		for _, reset := range []string{"OFF", "ON " + pick(g, []string{"BCAST", "BCAST NOLOOP", "NOLOOP", "", "", "OPTIN", "OPTOUT"})} {
 			pairs[1].do(split("CLIENT TRACKING " + reset)...)
 		}
-		pairs[1].fake.pushes, pairs[1].redis.pushes = nil, nil
+		listener.do("PING")
+		for _, p := range pairs {
+			p.fake.pushes, p.redis.pushes = nil, nil
+		}
 		for ; len(e.history) < 1000 && !e.over; sent++ {
 			e.step(pick(g, pairs[:2]), g)
-			e.compareInvalidations(pairs[1])
+			if len(e.history)%askEvery == 0 {
+				e.compareInvalidations(pairs[1])
+				e.compareEvents(listener)
+			}
 		}
 		e.compareContents(pairs[2])
 		if e.history == nil {
@@ -117,8 +146,21 @@ func (e *episode) step(p *pair, g *generator) {
 		return
 	}
 
+	// A sketch is read first, to know whether it was corrupt.
+	var batch [][]string
+	for _, key := range sketchKeys(args) {
+		batch = append(batch, []string{"GET", key})
+	}
+	p.pipeline(append(batch, args), func(args []string, got, want resp.Reply) {
+		if !e.over {
+			e.judge(p, args, got, want)
+		}
+	})
+}
+
+// judge compares the replies to one command, and follows p in and out of MULTI.
+func (e *episode) judge(p *pair, args []string, got, want resp.Reply) {
 	name := strings.ToUpper(args[0])
-	got, want := p.do(args...)
 	if name == "EXEC" && want.IsAggregate() && len(got.Items) == len(p.queued) {
 		for i := 0; i < len(p.queued) && !e.over; i++ {
 			e.compare(split(p.queued[i]), got.Items[i], want.Items[i])
@@ -137,19 +179,16 @@ func (e *episode) step(p *pair, g *generator) {
 }
 
 func (e *episode) compare(args []string, got, want resp.Reply) {
+	if len(args) == 2 && args[0] == "GET" {
+		e.lastRead[args[1]] = want.Text
+	}
 	switch {
-	case corruptSketch(got):
+	case e.refusedCorruptSketch(args, got):
 		e.loose["corruptSketch"]++
 		e.over = true
 	case !e.loose.same(strings.ToUpper(args[0]), "", got, want):
 		e.fail(args, got, want)
 	}
-}
-
-// corruptSketch reports whether the fake refused a sketch that another command
-// had scribbled on. Redis may write to it, even if it then refuses too.
-func corruptSketch(got resp.Reply) bool {
-	return got.Kind == '-' && strings.HasPrefix(got.Text, "INVALIDOBJ")
 }
 
 // compareInvalidations checks the keys that p has been told of since the last call.
@@ -174,16 +213,20 @@ func (e *episode) compareContents(p *pair) {
 	}
 	for _, db := range []string{"0", "1"} {
 		check("SELECT", db)
+		dumps := []string{"PEXPIRETIME $key", "GET $key", "ZRANGE $key 0 -1 WITHSCORES", "XINFO STREAM $key FULL COUNT 0"}
+		for _, f := range families {
+			dumps = append(dumps, f.dumps...)
+		}
+		var batch [][]string
 		for _, key := range check("KEYS", "*").Items {
-			check("PEXPIRETIME", key.Text)
-			check("GET", key.Text)
-			check("ZRANGE", key.Text, "0", "-1", "WITHSCORES")
-			check("XINFO", "STREAM", key.Text, "FULL", "COUNT", "0")
-			for _, f := range families {
-				for _, dump := range f.dumps {
-					check(split(strings.ReplaceAll(dump, "$key", join([]string{key.Text})))...)
-				}
+			for _, dump := range dumps {
+				batch = append(batch, split(strings.ReplaceAll(dump, "$key", join([]string{key.Text}))))
 			}
 		}
+		p.pipeline(batch, func(args []string, got, want resp.Reply) {
+			if !e.over {
+				e.compare(args, got, want)
+			}
+		})
 	}
 }

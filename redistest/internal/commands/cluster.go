@@ -21,6 +21,7 @@ func clusterCommands() []command {
 		{"cluster|keyslot", 3, 0, nil, inCluster(clusterKeySlot)},
 		{"cluster|countkeysinslot", 3, 0, nil, inCluster(clusterCountKeys)},
 		{"cluster|getkeysinslot", 4, 0, nil, inCluster(clusterGetKeys)},
+		{"cluster|reset", -2, noScript, nil, inCluster(lacking("cluster|reset"))},
 		{"readonly", 1, 0, nil, inCluster(setReadOnly(true))},
 		{"readwrite", 1, 0, nil, inCluster(setReadOnly(false))},
 		{"asking", 1, 0, nil, inCluster(asking)},
@@ -30,10 +31,10 @@ func clusterCommands() []command {
 	for word, arity := range map[string]int{
 		"addslots": -3, "addslotsrange": -4, "bumpepoch": 2, "count-failure-reports": 3, "delslots": -3, "delslotsrange": -4,
 		"failover": -2, "flushslots": 2, "forget": 3, "links": 2, "meet": -4, "migration": -4, "replicas": 3, "replicate": 3,
-		"reset": -2, "saveconfig": 2, "set-config-epoch": 3, "setslot": -4, "slaves": 3, "slot-stats": -4, "syncslots": -3,
+		"saveconfig": 2, "set-config-epoch": 3, "setslot": -4, "slaves": 3, "slot-stats": -4, "syncslots": -3,
 	} {
 		name := "cluster|" + word
-		rows = append(rows, command{name, arity, 0, nil, inCluster(func(*client, []string) error { return errLacks(name) })})
+		rows = append(rows, command{name, arity, 0, nil, inCluster(lacking(name))})
 	}
 	return rows
 }
@@ -52,6 +53,10 @@ func inCluster(run session.Handler) session.Handler {
 		}
 		return run(c, args)
 	}
+}
+
+func lacking(name string) session.Handler {
+	return func(*client, []string) error { return errLacks(name) }
 }
 
 func serverMode(s *session.Server) string {

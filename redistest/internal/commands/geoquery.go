@@ -36,7 +36,8 @@ func (f geoForm) parse(c *client, args []string) (q *geoQuery, err error) {
 	if f.modern && f.stores {
 		q.storing, q.target = true, opts.next()
 	}
-	if q.set, err = open[collection.SortedSet](c, opts.next()); err != nil {
+	q.set, err = open[collection.SortedSet](c, opts.next())
+	if err != nil {
 		return nil, err
 	}
 	switch {
@@ -44,11 +45,13 @@ func (f geoForm) parse(c *client, args []string) (q *geoQuery, err error) {
 	case f.byMember && q.set.Len() == 0:
 		opts.take(3) // for a missing key, Redis does not look at them
 	case f.byMember:
-		if err = q.fromMember(opts.next()); err == nil {
+		err = q.fromMember(opts.next())
+		if err == nil {
 			err = q.byRadius(opts.take(2))
 		}
 	default:
-		if q.centre, err = parsePoint(opts.next(), opts.next()); err == nil {
+		q.centre, err = parsePoint(opts.next(), opts.next())
+		if err == nil {
 			err = q.byRadius(opts.take(2))
 		}
 	}
@@ -64,14 +67,10 @@ func (f geoForm) parse(c *client, args []string) (q *geoQuery, err error) {
 // parseOption reads one option. Any may be repeated, as some clients do.
 func (q *geoQuery) parseOption(opts *options, polygons bool) (err error) {
 	name := opts.name()
-	// choose reports whether this is the given option of GEOSEARCH, with its
-	// arguments and no rival before it.
-	choose := func(chosen *string, option string, arguments int) bool {
-		if name != option || !q.modern || len(*opts) < arguments || *chosen != "" && *chosen != option {
-			return false
-		}
-		*chosen = option
-		return true
+	// fits reports whether this is the given option of GEOSEARCH, with its
+	// arguments, and with no rival chosen before it.
+	fits := func(option string, arguments int, chosen string) bool {
+		return name == option && q.modern && len(*opts) >= arguments && (chosen == "" || chosen == option)
 	}
 	switch {
 	case name == "withdist":
@@ -88,7 +87,8 @@ func (q *geoQuery) parseOption(opts *options, polygons bool) (err error) {
 		q.order = spatial.Farthest
 	case name == "count" && opts.more():
 		var n int64
-		if n, err = parseInt(opts.next()); err == nil && n <= 0 {
+		n, err = parseInt(opts.next())
+		if err == nil && n <= 0 {
 			err = errorf("COUNT must be > 0")
 		}
 		q.count = toInt(n)
@@ -96,15 +96,20 @@ func (q *geoQuery) parseOption(opts *options, polygons bool) (err error) {
 		q.storing, q.storeDist, q.target = true, name == "storedist", opts.next()
 	case name == "storedist" && q.stores && q.modern:
 		q.storeDist = true
-	case choose(&q.from, "frommember", 1):
+	case fits("frommember", 1, q.from):
+		q.from = name
 		err = q.fromMember(opts.next())
-	case choose(&q.from, "fromlonlat", 2):
+	case fits("fromlonlat", 2, q.from):
+		q.from = name
 		q.centre, err = parsePoint(opts.next(), opts.next())
-	case choose(&q.by, "byradius", 2):
+	case fits("byradius", 2, q.by):
+		q.by = name
 		err = q.byRadius(opts.take(2))
-	case choose(&q.by, "bybox", 3):
+	case fits("bybox", 3, q.by):
+		q.by = name
 		err = q.byBox(opts.take(3))
-	case polygons && choose(&q.by, "bypolygon", 2) && choose(&q.from, "bypolygon", 2):
+	case polygons && fits("bypolygon", 2, q.by) && fits("bypolygon", 2, q.from):
+		q.by, q.from = name, name
 		err = q.byPolygon(opts)
 	default:
 		err = errSyntax
@@ -141,7 +146,8 @@ func (q *geoQuery) check(command string) error {
 
 func (q *geoQuery) fromMember(member string) error {
 	var ok bool
-	if q.centre, ok = position(q.set, member); !ok && q.set.Len() > 0 {
+	q.centre, ok = position(q.set, member)
+	if !ok && q.set.Len() > 0 {
 		return errorf("could not decode requested zset member")
 	}
 	return nil

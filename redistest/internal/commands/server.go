@@ -12,6 +12,7 @@ func serverCommands() []command {
 		{"info", -1, 0, nil, info},
 		{"role", 1, noScript, nil, role},
 		{"wait", 3, blocking, nil, wait},
+		{"waitaof", 4, blocking, nil, waitAOF},
 		{"object", -2, 0, nil, nil},
 		{"object|encoding", 3, readOnly | noTouch, keyRange(2, 2, 1), inspect(objectEncoding)},
 		{"object|idletime", 3, readOnly | noTouch, keyRange(2, 2, 1), inspect(objectIdleTime)},
@@ -51,6 +52,35 @@ func wait(c *client, args []string) error {
 		c.Out.Int(0)
 	} else {
 		c.Sleep(timeout, func() { c.Out.Int(0) })
+	}
+	return nil
+}
+
+// waitAOF is wait for a server with no append-only file.
+func waitAOF(c *client, args []string) error {
+	local, err := parseInt(args[1])
+	if err != nil {
+		return err
+	}
+	if local != 0 && local != 1 {
+		return errorf("value is out of range, value must between 0 and 1")
+	}
+	replicas, err := parseInt(args[2])
+	if err != nil || replicas < 0 {
+		return errorf("value is out of range, must be positive")
+	}
+	timeout, err := parseTimeout(c, args[3])
+	if err != nil {
+		return err
+	}
+	if local == 1 {
+		return errorf("WAITAOF cannot be used when numlocal is set but appendonly is disabled.")
+	}
+	reply := func() { replyEach(c, []int64{0, 0}, c.Out.Int) }
+	if replicas == 0 {
+		reply()
+	} else {
+		c.Sleep(timeout, reply)
 	}
 	return nil
 }
