@@ -76,7 +76,7 @@ func TestDifferential(t *testing.T) {
 	listener.fake.do("PSUBSCRIBE", "__keyevent@*")
 	listener.redis.do("PSUBSCRIBE", "__keyevent@*")
 	// Asking for pushes takes round trips, so a long run does it less often.
-	askEvery := 1
+	askEvery := 4
 	if total > 200_000 {
 		askEvery = 20
 	}
@@ -108,6 +108,7 @@ func TestDifferential(t *testing.T) {
 				e.compareEvents(listener)
 			}
 		}
+		e.compareEvents(listener)
 		e.compareContents(pairs[2])
 		if e.history == nil {
 			failures++

@@ -114,7 +114,8 @@ func split(command string) []string {
 func join(args []string) string {
 	quoted := make([]string, len(args))
 	for i, arg := range args {
-		if quoted[i] = strconv.Quote(arg); arg != "" && quoted[i] == `"`+arg+`"` && !strings.ContainsAny(arg, " '") {
+		quoted[i] = strconv.Quote(arg)
+		if arg != "" && quoted[i] == `"`+arg+`"` && !strings.ContainsAny(arg, " '") {
 			quoted[i] = arg
 		}
 	}

@@ -26,7 +26,8 @@ func hello(c *client, args []string) (err error) {
 	var credentials []string
 	opts := options(args[1:])
 	if opts.more() {
-		if version, err = parseIntOr(opts.next(), "ERR Protocol version is not an integer or out of range"); err != nil {
+		version, err = parseIntOr(opts.next(), "ERR Protocol version is not an integer or out of range")
+		if err != nil {
 			return err
 		}
 		if version != 2 && version != 3 {

@@ -21,10 +21,12 @@ func geoCommands() []command {
 }
 
 func parsePoint(lonText, latText string) (p spatial.Point, err error) {
-	if p.Lon, err = parseFloat(lonText); err != nil {
+	p.Lon, err = parseFloat(lonText)
+	if err != nil {
 		return p, err
 	}
-	if p.Lat, err = parseFloat(latText); err != nil {
+	p.Lat, err = parseFloat(latText)
+	if err != nil {
 		return p, err
 	}
 	if !p.Valid() {
@@ -116,7 +118,8 @@ func geoDist(c *client, args []string) (err error) {
 		return errSyntax
 	}
 	if len(args) == 5 {
-		if unit, err = parseUnit(args[4]); err != nil {
+		unit, err = parseUnit(args[4])
+		if err != nil {
 			return err
 		}
 	}

@@ -103,7 +103,8 @@ func (r *Reader) header(tooBig ProtocolError) (kind byte, n int64, ok bool, err 
 	if err != nil {
 		return 0, 0, false, err
 	}
-	if kind = line[0]; len(line) > 1 {
+	kind = line[0]
+	if len(line) > 1 {
 		n, ok = ParseInt(string(line[1 : len(line)-1]))
 	}
 	_, err = r.in.Discard(1)
@@ -127,7 +128,8 @@ func (r *Reader) line(end byte, tooBig ProtocolError) ([]byte, error) {
 		if i >= 0 && long == nil {
 			return chunk, nil
 		}
-		if long = append(long, chunk...); i >= 0 {
+		long = append(long, chunk...)
+		if i >= 0 {
 			return long, nil
 		}
 	}

@@ -11,7 +11,8 @@ const spaces = " \t\n\v\f\r"
 // fails if a quote is left open, or closes in the middle of an argument.
 func Split(line string) (args []string, ok bool) {
 	for {
-		if line = strings.TrimLeft(line, spaces); line == "" {
+		line = strings.TrimLeft(line, spaces)
+		if line == "" {
 			return args, true
 		}
 		end := strings.IndexAny(line, " \t\n\r\"'")
@@ -19,9 +20,11 @@ func Split(line string) (args []string, ok bool) {
 			end = len(line)
 		}
 		arg := line[:end]
-		if line = line[end:]; line != "" && (line[0] == '"' || line[0] == '\'') {
+		line = line[end:]
+		if line != "" && (line[0] == '"' || line[0] == '\'') {
 			var quoted string
-			if quoted, line, ok = unquote(line); !ok {
+			quoted, line, ok = unquote(line)
+			if !ok {
 				return nil, false
 			}
 			arg += quoted
