@@ -39,11 +39,14 @@ const (
 // and empty geometries, they give no zone.
 //
 // Anything else is an [ErrGeoJSON] that names the feature and the cause: a
-// feature of lines alone, an open ring, projected coordinates, or swapped axes,
-// though those show only where a longitude is past ±90°. It is also [ErrTooLarge]
-// past 256 MiB, a million features, 2 million vertices in one zone, or
-// collections nested 8 deep.
+// feature of lines alone, an open ring, an outline that steps over the antimeridian
+// where it should be cut, projected coordinates, or swapped axes, though those show
+// only where a longitude is past ±90°. It is also [ErrTooLarge] past 256 MiB, a
+// million features, 2 million vertices in one zone, or collections nested 8 deep.
 func ReadGeoJSON(r io.Reader, nameProperty string) ([]Zone, error) {
+	if r == nil {
+		return nil, fmt.Errorf("zone: %w: the reader is nil", ErrGeoJSON)
+	}
 	text := transform.NewReader(io.LimitReader(r, maxBytes+1), unicode.BOMOverride(transform.Nop))
 	data, err := io.ReadAll(text)
 	if err != nil {
@@ -218,7 +221,7 @@ func (c *collection) keep(d *draft) error {
 		c.drafts = append(c.drafts, d)
 		return nil
 	case c.nameProperty == "":
-		return fmt.Errorf("feature %d has that id too: name the zones by a property", first.position)
+		return fmt.Errorf("feature %d is named %.100q too: name the zones by a property", first.position, d.Name)
 	}
 	first.parts = append(first.parts, d.parts...)
 	return first.countVertices(d.vertices)

@@ -78,6 +78,58 @@ func TestGeoJSONAsPeopleExportIt(t *testing.T) {
 	}
 }
 
+func TestEmptyGeometriesGiveNoZone(t *testing.T) {
+	for _, empty := range []string{
+		geometry("Point", "[]"), geometry("LineString", "[]"), geometry("MultiLineString", "[ ]"),
+		geometry("Polygon", "[[]]"), geometry("MultiPolygon", "[[[]], []]"), geometries(),
+	} {
+		text := features(feature("", polygon(square(1, 3))), feature(`"properties":{"radius":5},`, empty))
+		if got := read(t, text, "").Len(); got != 1 {
+			t.Errorf("%s: got %d zones, want 1", empty, got)
+		}
+	}
+}
+
+// Maps that are drawn on a globe, as TopoJSON's are, step over the antimeridian.
+// Read as drawn, their Russia holds Finland and not Murmansk.
+func TestRingsThatStepOverTheAntimeridian(t *testing.T) {
+	for ring, refused := range map[string]bool{
+		"[[30,60],[179.9,65.05],[-180,65.07],[-170,66],[-180,68.98],[179.8,68.99],[30,70],[30,60]]": true,
+		"[[179.9,-16.9],[180,-16.8],[-180,-17],[180,-17],[179.9,-16.9]]":                            true,
+		"[[-180,-84.35],[-60,-70],[60,-68],[179.7,-84.33],[-180,-84.35]]":                           true,
+
+		"[[-180,-10],[180,-10],[180,10],[-180,10],[-180,-10]]": false,
+		"[[-179,-10],[179,-10],[179,10],[-179,10],[-179,-10]]": false,
+		"[[-180,-10],[180,-40],[180,40],[-180,10],[-180,-10]]": false,
+		"[[-100,-10],[100,-11],[100,11],[-100,10],[-100,-10]]": false,
+	} {
+		if !refused {
+			if got := diagonal(read(t, polygon(ring), "")); got != "111111" {
+				t.Errorf("%s: got %s", ring, got)
+			}
+			continue
+		}
+		_, err := zone.ReadGeoJSON(strings.NewReader(polygon(ring)), "")
+		if !errors.Is(err, zone.ErrGeoJSON) || !strings.Contains(err.Error(), "steps over the antimeridian") {
+			t.Errorf("%s: got %v", ring, err)
+		}
+	}
+}
+
+func TestANameThatIsAnIDAndAPosition(t *testing.T) {
+	area := polygon(square(0, 1))
+	_, err := zone.ReadGeoJSON(strings.NewReader(features(feature(`"id":2,`, area), feature("", area))), "")
+	if err == nil || !strings.Contains(err.Error(), `feature 2: feature 1 is named "2" too`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNilReader(t *testing.T) {
+	if _, err := zone.ReadGeoJSON(nil, ""); !errors.Is(err, zone.ErrGeoJSON) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestPartsStayApart(t *testing.T) {
 	islands := read(t, geometry("MultiPolygon", `[
 		[[[9.9,49.9],[10,49.9],[10,50],[9.9,50],[9.9,49.9]]],
@@ -135,7 +187,7 @@ func TestRefusalsNameTheFeatureAndTheCause(t *testing.T) {
 		"\"caf\xe9\"":                            "not UTF-8",
 		`{"type":"Topology"}`:                    "TopoJSON",
 		`{"type":"FeatureCollection"}`:           `"features" must be an array`,
-		features(good, good):                     `feature 2, "ok": feature 1 has that id too`,
+		features(good, good):                     `feature 2, "ok": feature 1 is named "ok" too`,
 		features(good, "7"):                      "feature 2: want an object",
 		geometry("Point", "[1,2]"):               "no feature has a polygon",
 		second(polygon(square(500000, 4649776))): `feature 2, "park": polygon 1, ring 1: [500000, 500000] looks projected`,
@@ -182,7 +234,7 @@ func TestLimits(t *testing.T) {
 	read(t, nested, "")
 	for name, r := range map[string]io.Reader{
 		"nesting":  strings.NewReader(geometries(nested)),
-		"vertices": strings.NewReader(polygon("[" + strings.Repeat("[],", 2_000_000) + "[]]")),
+		"vertices": strings.NewReader(polygon("[" + strings.Repeat("[],", 2_000_000) + "[0,0]]")),
 		"bytes":    spaces{},
 	} {
 		if _, err := zone.ReadGeoJSON(r, ""); !errors.Is(err, zone.ErrTooLarge) {

@@ -50,7 +50,9 @@ func (s *shape) readGeometry(data json.RawMessage, nesting int) error {
 	case "MultiPoint":
 		return nil
 	case "LineString", "MultiLineString":
-		s.line = o.Type
+		if !isEmpty(o.Coordinates) {
+			s.line = o.Type
+		}
 		return nil
 	case "GeometryCollection":
 		if nesting == maxNesting {
@@ -63,6 +65,11 @@ func (s *shape) readGeometry(data json.RawMessage, nesting int) error {
 	return fmt.Errorf("%.40q is not a type of geometry", o.Type)
 }
 
+// isEmpty reports whether coordinates are arrays with no number in them.
+func isEmpty(coordinates json.RawMessage) bool {
+	return len(coordinates) > 0 && len(bytes.TrimLeft(coordinates, "[], \t\r\n")) == 0
+}
+
 func (s *shape) countVertices(n int) error {
 	s.vertices += n
 	if s.vertices > maxVertices {
@@ -73,6 +80,9 @@ func (s *shape) countVertices(n int) error {
 
 // readPolygon reads an outer ring and its holes.
 func (s *shape) readPolygon(coordinates json.RawMessage) error {
+	if isEmpty(coordinates) {
+		return nil
+	}
 	var rings [][]geo.Point
 	err := eachElement("coordinates", coordinates, func(data json.RawMessage) error {
 		ring, err := s.readRing(data)
@@ -82,10 +92,11 @@ func (s *shape) readPolygon(coordinates json.RawMessage) error {
 		rings = append(rings, ring)
 		return nil
 	})
-	if err == nil && len(rings) > 0 {
-		s.parts = append(s.parts, geo.Rings(rings...))
+	if err != nil {
+		return err
 	}
-	return err
+	s.parts = append(s.parts, geo.Rings(rings...))
+	return nil
 }
 
 func (s *shape) readRing(data json.RawMessage) ([]geo.Point, error) {
@@ -109,14 +120,26 @@ func (s *shape) readRing(data json.RawMessage) ([]geo.Point, error) {
 	}
 	ring := make([]geo.Point, len(positions))
 	for i, p := range positions {
+		if i > 0 && stepsOverAntimeridian(positions[i-1], p) {
+			return nil, fmt.Errorf("it steps over the antimeridian from %v to %v: cut the polygon there", positions[i-1], p)
+		}
 		ring[i] = geo.Point(p)
 	}
 	return ring, nil
 }
 
+// stepsOverAntimeridian reports whether an edge joins neighbours on either side of
+// ±180°, as in maps made for a globe. As drawn, it would run right across the world.
+// A level edge is taken to mean that: it is the side of a band or of a polar cap.
+func stepsOverAntimeridian(from, to position) bool {
+	const longestStep = 5 // degrees
+	across, along := 360-math.Abs(to.Lon-from.Lon), math.Abs(to.Lat-from.Lat)
+	return across < longestStep && 0 < along && along < longestStep
+}
+
 func (s *shape) readCircle(coordinates json.RawMessage) error {
 	given := s.properties["radius"]
-	if given == nil {
+	if given == nil || isEmpty(coordinates) {
 		return nil
 	}
 	radius, isNumber := given.(float64)
