@@ -14,6 +14,34 @@ func TestContract(t *testing.T) {
 	contract.Fleet(t, func(*testing.T) fleet.Store { return new(fleet.MemoryStore) })
 }
 
+// A member that comes back during a search must not be found where it went silent.
+func TestSearchBesideAComeback(t *testing.T) {
+	ctx, now := t.Context(), time.Unix(1e9, 0)
+	f, err := fleet.New(fleet.Config{Silence: time.Minute, Now: func() time.Time { return now }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	report := func(member string, lon float64) {
+		if _, err := f.Report(ctx, member, geo.Point{Lon: lon}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	report("silent", 0.002)
+	now = now.Add(time.Hour)
+	report("near", 0.001)
+	report("moving", 0.003)
+
+	meanwhile := func(string) bool {
+		report("silent", 90)
+		report("moving", 0.004)
+		return true
+	}
+	hits, err := f.Search(ctx, geo.Query{Within: geo.Radius(geo.Kilometer), Filter: meanwhile})
+	if err != nil || len(hits) != 2 || hits[0].Member != "near" || hits[1].Member != "moving" {
+		t.Errorf("got %v, %v; want near and moving", hits, err)
+	}
+}
+
 func TestBadConfigs(t *testing.T) {
 	for name, c := range map[string]fleet.Config{
 		"negative silence": {Silence: -time.Second},

@@ -127,7 +127,11 @@ func (s *MemoryStore) HasSilent(now time.Time) bool {
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	next := s.nextToGo()
+	return s.hasSilent(now)
+}
+
+func (c *contents) hasSilent(now time.Time) bool {
+	next := c.nextToGo()
 	return next != nil && next.IsSilent(now)
 }
 
@@ -137,23 +141,21 @@ func (s *MemoryStore) Search(ctx context.Context, r SearchRequest) ([]geo.Hit, e
 		return nil, err
 	}
 	s.mu.RLock()
-	places := s.places
+	places, anySilent := s.places, s.hasSilent(r.Now)
 	s.mu.RUnlock()
-
-	q := r.Query
-	if s.HasSilent(r.Now) {
-		q.Filter = func(member string) bool {
-			return s.isLive(member, r.Now) && (r.Query.Filter == nil || r.Query.Filter(member))
-		}
+	if !anySilent {
+		return places.Search(r.Query)
 	}
-	return places.Search(q)
-}
 
-func (s *MemoryStore) isLive(member string, now time.Time) bool {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	state := s.members[member]
-	return state != nil && !state.IsSilent(now)
+	// Members are judged as they were at the start. Otherwise one that came back
+	// meanwhile would pass, at the place where it had gone silent.
+	w := s.beginWalk()
+	defer s.endWalk(w)
+	q := r.Query
+	q.Filter = func(member string) bool {
+		return s.wasLive(w, member, r.Now) && (r.Query.Filter == nil || r.Query.Filter(member))
+	}
+	return w.places.Search(q)
 }
 
 // Len returns the number of members, silent or not.

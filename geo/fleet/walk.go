@@ -3,12 +3,16 @@ package fleet
 import (
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/footfall/footfall/geo"
 )
 
-// A walk lists the members as they were at one moment, while writers go on. Each
+// A walk sees the members as they were at one moment, while writers go on. Each
 // writer leaves it the state that it is about to replace.
 type walk struct {
 	members map[string]*State // the store's own
+	places  *geo.Index        // likewise
 	size    int               // of members, at the start
 	before  map[string]*State // of the members that have changed; nil if one was absent
 }
@@ -16,13 +20,31 @@ type walk struct {
 // walkBatch is how many members a walk reads before it lets a writer in.
 const walkBatch = 512
 
-// beginWalk fixes the moment of a walk, which must then be finished.
+// beginWalk fixes the moment of a walk, which must then be finished or ended.
 func (s *MemoryStore) beginWalk() *walk {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w := &walk{members: s.members, size: len(s.members), before: map[string]*State{}}
+	w := &walk{members: s.members, places: s.places, size: len(s.members), before: map[string]*State{}}
 	s.walks = append(s.walks, w)
 	return w
+}
+
+// endWalk stops writers from keeping states for w.
+func (s *MemoryStore) endWalk(w *walk) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.walks = slices.DeleteFunc(s.walks, func(other *walk) bool { return other == w })
+}
+
+// wasLive reports whether, at w's moment, member was there and not silent.
+func (s *MemoryStore) wasLive(w *walk, member string, now time.Time) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	state, changed := w.before[member]
+	if !changed {
+		state = w.members[member]
+	}
+	return state != nil && !state.IsSilent(now)
 }
 
 // keepForWalks is called before a member changes.
@@ -37,11 +59,7 @@ func (s *MemoryStore) keepForWalks(member string) {
 // finish returns the members at w's moment, in order of name.
 func (s *MemoryStore) finish(w *walk) []*State {
 	states := s.unchanged(w)
-
-	s.mu.Lock()
-	s.walks = slices.DeleteFunc(s.walks, func(other *walk) bool { return other == w })
-	s.mu.Unlock()
-
+	s.endWalk(w)
 	for _, state := range w.before {
 		if state != nil {
 			states = append(states, state)
