@@ -270,6 +270,18 @@ func checkSearchTies(t *testing.T, b backend) {
 			t.Errorf("from %v: got %v, want %v", q.Center, got, want)
 		}
 	}
+	// So the crowd does not count as read: a filter may want a member from its middle.
+	for _, step := range []float64{-1e-5, 1e-5} {
+		q := geo.Query{
+			Center: geo.Point{Lon: hotSpots[0].Lon + step, Lat: hotSpots[0].Lat + step},
+			Within: geo.Radius(3),
+			Limit:  1,
+			Filter: func(member string) bool { return member == "0-1000" },
+		}
+		if got := must(db.Search(ctx, q, keys[0])); len(got) != 1 {
+			t.Errorf("from %v: got %v, want 0-1000", q.Center, got)
+		}
+	}
 	for _, order := range []geo.Order{geo.Nearest, geo.Farthest} {
 		q := geo.Query{Center: geo.Point{Lon: 120.16, Lat: 30.28}, Order: order}
 		all := must(geo.Search(q, indexes...))
