@@ -58,15 +58,20 @@ type Value interface {
 	encode(e *encoder)
 }
 
-// The values other than streams. None but a String is empty, and the members
-// of a Set, SortedSet or Hash are distinct.
-type (
-	String    string
-	List      []string
-	Set       []string
-	SortedSet []Member
-	Hash      []Field
-)
+// A String is a string value.
+type String string
+
+// A List has at least one item.
+type List []string
+
+// A Set has at least one member, and no two alike.
+type Set []string
+
+// A SortedSet has at least one member, and no two of one name.
+type SortedSet []Member
+
+// A Hash has at least one field, and no two of one name.
+type Hash []Field
 
 // A Member belongs to a sorted set.
 type Member struct {

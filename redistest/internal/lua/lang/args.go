@@ -108,10 +108,11 @@ func OptInt(l *glua.LState, n, otherwise int) int {
 	return CheckInt(l, n)
 }
 
-func checkTable(l *glua.LState, n int) *glua.LTable {
-	t, ok := l.Get(n).(*glua.LTable)
+// checkTable returns the first argument, which must be a table.
+func checkTable(l *glua.LState) *glua.LTable {
+	t, ok := l.Get(1).(*glua.LTable)
 	if !ok {
-		typeError(l, n, "table")
+		typeError(l, 1, "table")
 	}
 	return t
 }

@@ -65,6 +65,9 @@ func compile(source, name string) (code *glua.FunctionProto, err error) {
 	if fault, ok := errors.AsType[*glua.CompileError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %s", name, fault.Line, fault.Message)
 	}
+	if err == nil {
+		code.FunctionPrototypes[0].IsVarArg &^= glua.VarArgNeedsArg // a chunk has no table of arguments
+	}
 	return code, err
 }
 

@@ -23,7 +23,7 @@ func (s *State) openBase() {
 		"pairs":          pairs,
 		"pcall":          s.pcall,
 		"rawequal":       func(l *glua.LState) int { return Return(l, glua.LBool(checkAny(l, 1) == checkAny(l, 2))) },
-		"rawget":         func(l *glua.LState) int { return Return(l, Get(checkTable(l, 1), checkAny(l, 2))) },
+		"rawget":         func(l *glua.LState) int { return Return(l, Get(checkTable(l), checkAny(l, 2))) },
 		"rawset":         s.rawSet,
 		"select":         selectArgs,
 		"setmetatable":   s.setMetatable,
@@ -140,12 +140,12 @@ func chunkName(name string) string {
 }
 
 func ipairs(step glua.LValue) glua.LGFunction {
-	return func(l *glua.LState) int { return Return(l, step, checkTable(l, 1), glua.LNumber(0)) }
+	return func(l *glua.LState) int { return Return(l, step, checkTable(l), glua.LNumber(0)) }
 }
 
 func nextIndex(l *glua.LState) int {
 	i := glua.LNumber(CheckInt(l, 2) + 1)
-	v := Get(checkTable(l, 1), i)
+	v := Get(checkTable(l), i)
 	if v == glua.LNil {
 		return 0
 	}
@@ -161,7 +161,7 @@ func (c *cursor) step(l *glua.LState) int {
 }
 
 func next(l *glua.LState) int {
-	c := cursor{checkTable(l, 1), l.Get(2)}
+	c := cursor{checkTable(l), l.Get(2)}
 	if n, ok := c.stored.(glua.LNumber); ok && c.table.RawGetH(sparseKey{n}) != glua.LNil {
 		c.stored = sparseKey{n}
 	}
@@ -169,13 +169,13 @@ func next(l *glua.LState) int {
 }
 
 func pairs(l *glua.LState) int {
-	c := &cursor{checkTable(l, 1), glua.LNil}
+	c := &cursor{checkTable(l), glua.LNil}
 	return Return(l, l.NewFunction(c.step), c.table, glua.LNil)
 }
 
 // checkWritable returns the first argument, a table that is not frozen.
 func (s *State) checkWritable(l *glua.LState) *glua.LTable {
-	t := checkTable(l, 1)
+	t := checkTable(l)
 	if s.frozen[t] {
 		Raise(l, readOnly)
 	}
@@ -253,7 +253,7 @@ func (s *State) toString(l *glua.LState) int {
 }
 
 func unpack(l *glua.LState) int {
-	t := checkTable(l, 1)
+	t := checkTable(l)
 	first, last := int64(OptInt(l, 2, 1)), int64(OptInt(l, 3, t.Len()))
 	count := max(last-first+1, 0)
 	if count+int64(l.GetTop()) > MaxResults {

@@ -14,14 +14,25 @@ func (s *State) openCoroutine() {
 	glua.OpenCoroutine(s.L)
 	c := &coroutines{s, s.L.ToTable(-1), map[*glua.LState]int{}}
 	s.L.Pop(1)
-	s.Library("coroutine", Functions{
+	library := s.Library("coroutine", Functions{
 		"create":  c.create,
 		"resume":  c.resume,
 		"running": c.current,
 		"status":  c.function("status"),
 		"wrap":    c.wrap,
-		"yield":   c.yield,
 	})
+	library.RawSetString("yield", s.withoutTailCall(c.yield))
+}
+
+// withoutTailCall returns a Lua function that calls f and then returns its
+// results. gopher-lua cannot resume a coroutine that yielded in a tail call.
+func (s *State) withoutTailCall(f glua.LGFunction) glua.LValue {
+	const source = "local f, pass = ... return function(...) return pass(f(...)) end"
+	maker, err := s.Load(source, "coroutine", s.Globals())
+	if err != nil {
+		panic(err) // the source is a constant
+	}
+	return s.call(s.L, maker, s.L.NewFunction(f), s.L.NewFunction((*glua.LState).GetTop))
 }
 
 func (c *coroutines) function(name string) glua.LGFunction {

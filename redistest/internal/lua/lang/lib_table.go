@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"fmt"
 	"strings"
 
 	glua "github.com/yuin/gopher-lua"
@@ -11,7 +12,7 @@ func (s *State) openTable() {
 		"concat":   join,
 		"foreach":  s.forEach,
 		"foreachi": s.forEachIndex,
-		"getn":     func(l *glua.LState) int { return Return(l, glua.LNumber(checkTable(l, 1).Len())) },
+		"getn":     func(l *glua.LState) int { return Return(l, glua.LNumber(checkTable(l).Len())) },
 		"insert":   s.insert,
 		"maxn":     maxKey,
 		"remove":   s.remove,
@@ -25,7 +26,7 @@ func join(l *glua.LState) int {
 	if l.Get(2) != glua.LNil {
 		separator = CheckString(l, 2)
 	}
-	t := checkTable(l, 1)
+	t := checkTable(l)
 	first, last := OptInt(l, 3, 1), OptInt(l, 4, t.Len())
 	var parts []string
 	var size int64
@@ -43,7 +44,7 @@ func join(l *glua.LState) int {
 }
 
 func (s *State) forEach(l *glua.LState) int {
-	t, f := checkTable(l, 1), checkFunction(l, 2)
+	t, f := checkTable(l), checkFunction(l, 2)
 	for key, v := range Pairs(t) {
 		if result := s.call(l, f, key, v); result != glua.LNil {
 			return Return(l, result)
@@ -53,7 +54,7 @@ func (s *State) forEach(l *glua.LState) int {
 }
 
 func (s *State) forEachIndex(l *glua.LState) int {
-	t, f := checkTable(l, 1), checkFunction(l, 2)
+	t, f := checkTable(l), checkFunction(l, 2)
 	for i := range t.Len() {
 		if result := s.call(l, f, glua.LNumber(i+1), t.RawGetInt(i+1)); result != glua.LNil {
 			return Return(l, result)
@@ -90,7 +91,7 @@ func (s *State) remove(l *glua.LState) int {
 
 func maxKey(l *glua.LState) int {
 	var largest glua.LNumber
-	for key := range Pairs(checkTable(l, 1)) {
+	for key := range Pairs(checkTable(l)) {
 		if n, ok := key.(glua.LNumber); ok {
 			largest = max(largest, n)
 		}
@@ -107,7 +108,14 @@ type sorter struct {
 }
 
 func (s *State) sort(l *glua.LState) int {
-	q := sorter{l, s.checkWritable(l), l.LessThan}
+	q := sorter{l: l, list: s.checkWritable(l)}
+	q.less = func(a, b glua.LValue) bool {
+		ordered := glua.LVCanConvToString(a) || l.GetMetaField(a, "__lt") != glua.LNil
+		if a.Type() != b.Type() || !ordered {
+			Raise(l, fmt.Sprintf("attempt to compare %s with %s", a.Type(), b.Type()))
+		}
+		return l.LessThan(a, b)
+	}
 	if l.Get(2) != glua.LNil {
 		f := checkFunction(l, 2)
 		q.less = func(a, b glua.LValue) bool { return glua.LVAsBool(s.call(l, f, a, b)) }

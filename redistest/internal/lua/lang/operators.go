@@ -55,7 +55,7 @@ func (s *State) operatorTable() [operatorCount]glua.LGFunction {
 		opCallable:  s.callable,
 		opReceiver:  s.receiver,
 		opKey:       constructorKey,
-		opTable:     func(l *glua.LState) int { extendList(checkTable(l, 1)); return 1 },
+		opTable:     finishTable,
 		opForNumber: forNumber,
 		opTick:      func(l *glua.LState) int { s.Tick(l); return 0 },
 	}
@@ -217,6 +217,18 @@ func constructorKey(l *glua.LState) int {
 	if i, ok := listIndex(l.Get(1)); ok {
 		l.Push(sparseKey{glua.LNumber(i)})
 	}
+	return 1
+}
+
+// finishTable sorts out the numeric keys of a constructor, where list items win.
+func finishTable(l *glua.LState) int {
+	t := checkTable(l)
+	for i := range t.Len() {
+		if t.RawGetInt(i+1) != glua.LNil {
+			t.RawSetH(sparseKey{glua.LNumber(i + 1)}, glua.LNil)
+		}
+	}
+	extendList(t)
 	return 1
 }
 

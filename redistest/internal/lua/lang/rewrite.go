@@ -140,8 +140,9 @@ func (r *rewriter) genericFor(s *ast.GenericForStmt) ast.Stmt {
 	for _, name := range head.Names {
 		s.Exprs = append(s.Exprs, at(s.Line(), &ast.IdentExpr{Value: name}))
 	}
+	check := r.do(opCallable, s.Exprs[0], r.text(""))
 	s.Stmts = r.ticking(r.block(s.Stmts, s.Names...))
-	return at(s.Line(), &ast.DoBlockStmt{Stmts: []ast.Stmt{head, s}})
+	return at(s.Line(), &ast.DoBlockStmt{Stmts: []ast.Stmt{head, check, s}})
 }
 
 func (r *rewriter) local(s *ast.LocalAssignStmt) {

@@ -1,9 +1,11 @@
 package lang
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
+	glua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 )
 
@@ -56,6 +58,11 @@ func (r *rewriter) expression(expr ast.Expr) ast.Expr {
 			r.fail("malformed number near '" + e.Value + "'")
 		}
 		e.Value = strconv.FormatFloat(f, 'e', -1, 64) // the compiler would read 010 as octal
+	case *ast.IdentExpr:
+		if e.Value == "arg" && len(r.locals[e.Value]) == 0 {
+			// The compiler would give the chunk's own arguments.
+			return r.call(opIndex, at(r.line, &ast.IdentExpr{Value: "_G"}), r.text(e.Value), r.text(""))
+		}
 	case *ast.AttrGetExpr:
 		object, name := r.operand(e.Object)
 		return r.call(opIndex, object, r.expression(e.Key), name)
@@ -115,16 +122,27 @@ func (r *rewriter) concatenation(chain ast.Expr) ast.Expr {
 }
 
 func (r *rewriter) constructor(e *ast.TableExpr) ast.Expr {
+	var keyed, listed []*ast.Field
 	computed := false
-	for _, field := range e.Fields {
+	for i, field := range e.Fields {
 		if _, isText := field.Key.(*ast.StringExpr); field.Key != nil && !isText {
 			field.Key = r.call(opKey, single(r.expression(field.Key)))
 			computed = true
 		}
 		field.Value = r.expression(field.Value)
-		if field.Key != nil {
+		if field.Key != nil || i < len(e.Fields)-1 {
 			single(field.Value)
 		}
+		if field.Key != nil {
+			keyed = append(keyed, field)
+		} else {
+			listed = append(listed, field)
+		}
+	}
+	// The compiler stores list items in batches, and a key that follows a full
+	// batch makes it store that batch again, from other registers.
+	if len(listed) >= glua.FieldsPerFlush {
+		e.Fields = slices.Concat(keyed, listed)
 	}
 	if computed {
 		return r.call(opTable, e)

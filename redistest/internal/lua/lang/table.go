@@ -45,7 +45,11 @@ func Set(l *glua.LState, t *glua.LTable, key, v glua.LValue) {
 		t.RawSetInt(i, v)
 		extendList(t)
 	case i == length:
-		t.Remove(i) // a nil left at the end would slow Len down
+		// Nils left at the end would slow Len down.
+		t.Remove(i)
+		for i--; i > 0 && t.RawGetInt(i) == glua.LNil; i-- {
+			t.Remove(i)
+		}
 	case i < length:
 		t.RawSetInt(i, v)
 	}
