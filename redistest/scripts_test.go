@@ -38,6 +38,8 @@ var _ = addFamily(family{
 	adjust: func(_ *generator, args []string) bool {
 		switch {
 		case len(args) < 2:
+		case args[0] == "FUNCTION" && slices.Contains(args, "a\r\nb"):
+			return false // Redis quotes it in an error, line break and all
 		case args[0] == "FUNCTION" && args[1] == "LIST":
 			return slices.Index(args, "LIBRARYNAME") == 2 // libraries come in no order
 		case args[0] == "EVAL" || args[0] == "EVAL_RO":

@@ -176,8 +176,10 @@ func restore(c *client, args []string) error {
 			return nil
 		}
 	}
-	c.DB.Put(key, fromDump(c, v), expires)
+	restored := fromDump(c, v)
+	old := install(c.DB, key, restored, expires)
 	c.DB.SetIdle(key, o.idle*inSeconds.unit)
 	c.DB.Changed(key, keyspace.Generic.Event("restore"))
+	tellReplaced(c.DB, key, old, restored)
 	return nil
 }

@@ -46,7 +46,7 @@ func (m scriptMode) fcall(c *client, args []string) error {
 		return err
 	}
 	host := &scriptHost{client: c, mode: m}
-	if err := host.holdTo(function.Flags); err != nil {
+	if err := host.holdTo(function.Flags, run.Keys); err != nil {
 		return err
 	}
 	run.Host = host

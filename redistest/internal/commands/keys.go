@@ -99,9 +99,30 @@ func renameKey(d *keyspace.DB, from, to string) {
 	}
 	v, expires := d.Get(from), d.Expiry(from)
 	d.Remove(from)
-	d.Put(to, v, expires)
+	old := install(d, to, v, expires)
 	d.Changed(from, keyspace.Generic.Event("rename_from"))
 	d.Changed(to, keyspace.Generic.Event("rename_to"))
+	tellReplaced(d, to, old, v)
+}
+
+// install is Put for RENAME, COPY and RESTORE, to which the key is always new.
+// It returns what the key held, for tellReplaced.
+func install(d *keyspace.DB, key string, v keyspace.Value, expires int64) (old keyspace.Value) {
+	old = d.Get(key)
+	d.Remove(key)
+	d.Put(key, v, expires)
+	return old
+}
+
+// tellReplaced sends the events that follow a command's own, if key had a value.
+func tellReplaced(d *keyspace.DB, key string, old, v keyspace.Value) {
+	if old == nil {
+		return
+	}
+	d.Changed(key, keyspace.Overwritten.Aside("overwritten"))
+	if old.Type() != v.Type() {
+		d.Changed(key, keyspace.TypeChanged.Aside("type_changed"))
+	}
 }
 
 func copyKey(c *client, args []string) (err error) {
@@ -125,8 +146,9 @@ func copyKey(c *client, args []string) (err error) {
 	v := c.DB.Get(from)
 	ok := v != nil && (replace || !target.Has(to))
 	if ok {
-		target.Put(to, v.Clone(), c.DB.Expiry(from))
+		old := install(target, to, v.Clone(), c.DB.Expiry(from))
 		target.Changed(to, keyspace.Generic.Event("copy_to"))
+		tellReplaced(target, to, old, v)
 	}
 	c.Out.Bool(ok)
 	return nil

@@ -1,9 +1,6 @@
 package commands
 
 import (
-	"context"
-	"strings"
-
 	"github.com/footfall/footfall/redistest/internal/lua"
 	"github.com/footfall/footfall/redistest/internal/resp"
 	"github.com/footfall/footfall/redistest/internal/session"
@@ -74,7 +71,7 @@ func (m scriptMode) runScript(c *client, args []string, find func(string) (*lua.
 	}
 	host := &scriptHost{client: c, mode: m}
 	if script.Declared {
-		if err := host.holdTo(script.Flags); err != nil {
+		if err := host.holdTo(script.Flags, run.Keys); err != nil {
 			return err
 		}
 	}
@@ -97,71 +94,6 @@ func splitKeys(args []string, notNumber replyError) (lua.Run, error) {
 	}
 	return lua.Run{Keys: rest[:n], Args: rest[n:]}, nil
 }
-
-// A scriptHost lets one run of a script call commands as its client.
-type scriptHost struct {
-	client *client
-	mode   scriptMode
-	ctx    context.Context // ends when the script must
-}
-
-// holdTo applies the flags that a script declares, or says why it may not run.
-func (h *scriptHost) holdTo(flags lua.Flags) error {
-	switch {
-	case flags&lua.NoCluster != 0 && h.client.Server.Cluster:
-		return errorf("Can not run script on cluster, 'no-cluster' flag is set.")
-	case flags&lua.NoWrites != 0:
-		h.mode = onlyReads
-	case h.mode == onlyReads:
-		return errWritingCode
-	}
-	return nil
-}
-
-// run calls script, and writes its reply.
-func (h *scriptHost) run(kind session.ScriptKind, script func() (resp.Reply, error)) error {
-	var reply resp.Reply
-	err := h.client.RunScript(kind, func(ctx context.Context) (err error) {
-		h.ctx = ctx
-		reply, err = script()
-		return err
-	})
-	if err == nil {
-		h.client.Out.Reply(reply)
-	}
-	return err
-}
-
-func (h *scriptHost) Call(args []string, resp3 bool) resp.Reply {
-	spec, err := h.client.Server.Resolve(args)
-	switch {
-	case spec == nil && strings.HasPrefix(err.Error(), "ERR unknown"):
-		err = errorf("Unknown Redis command called from script")
-	case spec == nil: // Redis has it, and the error says that the fake does not
-	case err != nil:
-		err = errorf("Wrong number of args calling Redis command from script")
-	case spec.Is(noScript):
-		err = errorf("This Redis command is not allowed from script")
-	case h.mode == onlyReads && spec.Is(write|mayReplicate):
-		err = errorf("Write commands are not allowed from read-only scripts.")
-	}
-	if err != nil {
-		return resp.Reply{Kind: '-', Text: err.Error()}
-	}
-	return h.client.Call(spec, args, resp3)
-}
-
-func (h *scriptHost) Check(args []string) error {
-	switch spec, err := h.client.Server.Resolve(args); {
-	case spec == nil:
-		return errorf("Invalid command passed to redis.acl_check_cmd()")
-	case err != nil:
-		return errorf("Wrong number of args for redis.acl_check_cmd()")
-	}
-	return nil
-}
-
-func (h *scriptHost) Poll() error { return context.Cause(h.ctx) }
 
 func scriptLoad(c *client, args []string) error {
 	script, err := scriptingOf(c).scripts.Load(args[2])
