@@ -64,6 +64,11 @@ func mget(c *client, args []string) error {
 func putString(c *client, key, text string, expires int64) {
 	c.DB.Put(key, &str{text: []byte(text)}, expires)
 	c.DB.Changed(key, keyspace.String.Event("set"))
+	tellExpiry(c, key, expires)
+}
+
+// tellExpiry sends the event for a string that was written with an expiry, if it was.
+func tellExpiry(c *client, key string, expires int64) {
 	if expires != keyspace.NoExpiry {
 		c.DB.Changed(key, keyspace.Generic.Aside("expire"))
 	}

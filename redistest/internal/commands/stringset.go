@@ -74,14 +74,13 @@ func (o setOptions) allows(c *client, key string) bool {
 	return o.existence == "" || (o.existence == "xx") == c.DB.Has(key)
 }
 
-// store writes a string with the expiry that o.expires returned.
-func (o setOptions) store(c *client, key, text string, expires int64) {
-	if o.expiry != "keepttl" {
-		putString(c, key, text, expires)
-		return
+// put writes a string with the expiry that o.expires returned. The caller tells
+// of it, because SET and MSETEX order their events differently.
+func (o setOptions) put(c *client, key, text string, expires int64) {
+	if o.expiry == "keepttl" {
+		expires = c.DB.Expiry(key)
 	}
-	c.DB.Put(key, &str{text: []byte(text)}, c.DB.Expiry(key))
-	c.DB.Changed(key, keyspace.String.Event("set"))
+	c.DB.Put(key, &str{text: []byte(text)}, expires)
 }
 
 func isPast(c *client, expires int64) bool { return expires != keyspace.NoExpiry && expires <= c.Now() }
@@ -159,7 +158,9 @@ func set(c *client, args []string) error {
 	if allowed && isPast(c, expires) {
 		c.DB.Delete(key)
 	} else if allowed {
-		o.store(c, key, args[2], expires)
+		o.put(c, key, args[2], expires)
+		c.DB.Changed(key, keyspace.String.Event("set"))
+		tellExpiry(c, key, expires)
 	}
 	return nil
 }
@@ -227,7 +228,9 @@ func msetEx(c *client, args []string) error {
 	allowed := !slices.ContainsFunc(msetExKeys(args), func(key string) bool { return !o.allows(c, key) })
 	if allowed {
 		for pair := range slices.Chunk(pairs, 2) {
-			o.store(c, pair[0], pair[1], expires)
+			o.put(c, pair[0], pair[1], expires)
+			tellExpiry(c, pair[0], expires)
+			c.DB.Changed(pair[0], keyspace.String.Event("set"))
 		}
 	}
 	c.Out.Bool(allowed)
