@@ -5,14 +5,15 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 )
 
+const testScale = 0.01
+
 // The run fails if the sides of any row disagree. Its times mean nothing.
 func TestEveryRowRuns(t *testing.T) {
-	o := options{out: t.TempDir(), only: regexp.MustCompile(""), rounds: 1}
+	o := options{out: t.TempDir(), only: everything, rounds: 1, scale: testScale}
 	if err := run(t.Context(), o); err != nil {
 		t.Fatal(err)
 	}
@@ -25,6 +26,17 @@ func TestEveryRowRuns(t *testing.T) {
 	}
 	if err := xml.Unmarshal(must(os.ReadFile(filepath.Join(o.out, "speed.svg"))), &svg); err != nil || len(svg.Rects) < 10 {
 		t.Errorf("the chart has %d bars, %v", len(svg.Rects), err)
+	}
+}
+
+func TestEveryRowRunsUnderLoad(t *testing.T) {
+	o := options{out: t.TempDir(), only: everything, rounds: 1, scale: testScale, load: true}
+	if err := run(t.Context(), o); err != nil {
+		t.Fatal(err)
+	}
+	tables := string(must(os.ReadFile(filepath.Join(o.out, "load.md"))))
+	if strings.Count(tables, "\n|---|") < 6 || strings.Contains(tables, "NaN") {
+		t.Errorf("the tables lack figures:\n%s", tables)
 	}
 }
 

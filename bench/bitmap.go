@@ -53,7 +53,7 @@ func (b *bench) bitmaps() {
 	// The range is of whole words, so that the bare kernel can count it too.
 	const from, to = 64 * 1000, dayBits - 64*1000
 	counting := workload{
-		name: "count a range of 10M dense bits", items: n, target: 1.5, timed: []string{"bitcount"},
+		name: "count a range of 10M dense bits", items: n, timed: []string{"bitcount"},
 		ours:  repeated("", n, func() int64 { return days[0].CountIn(bitmap.ByteRange(from/8, to/8-1)) }),
 		redis: repeated("", n, func() int64 { return b.redis.number("BITCOUNT", keys[0], from/8, to/8-1) }),
 		peers: []side{
@@ -62,8 +62,9 @@ func (b *bench) bitmaps() {
 		},
 	}
 	b.time(counting)
+	counting.variant = true
 	// CountIn scans only the two ends of a range, and roaring does likewise.
-	counting.name, counting.peers = "that count, scanning every word", counting.peers[:1]
+	counting.name, counting.peers = "count a range of 10M dense bits by scanning every word", counting.peers[:1]
 	counting.ours = repeated("", n, func() int64 { return int64(kernel.CountBits(sets[0].Words()[from/64 : to/64])) })
 	b.timeEachLevel(counting)
 
@@ -85,7 +86,7 @@ func (b *bench) bitmaps() {
 	}
 	onesOf := func(b *bitmap.Bitmap) string { return fmt.Sprint(slices.Collect(b.Ones())) }
 	and := workload{
-		name: "AND of seven 10M-bit days", items: n, target: 1.3, timed: []string{"bitop"},
+		name: "AND of seven 10M-bit days", items: n, timed: []string{"bitop"},
 		ours: building("", func() { all = bitmap.And(days...) }, func() string { return onesOf(all) }),
 		redis: building("", func() { b.redis.do(bitop...) }, func() string {
 			return onesOf(must(bitmap.FromBytes(must(b.redis.Get(b.ctx, "all").Bytes()))))
@@ -97,14 +98,14 @@ func (b *bench) bitmaps() {
 	}
 	b.time(and)
 	// BITOP frees its last result too, and Redis's allocator reuses the memory.
-	and.name, and.peers = "that AND, after Reset of the last result", nil
+	and.name, and.peers = "AND of seven 10M-bit days, after Reset of the last result", nil
 	and.ours = building("", func() {
 		all.Reset()
 		all = bitmap.And(days...)
 	}, and.ours.answer)
 	b.timeEachLevel(and)
 	b.timeEachLevel(workload{
-		name: "count of the seven days' AND", items: n, target: 2.5, timed: []string{"bitop", "bitcount"},
+		name: "count the AND of seven 10M-bit days", items: n, timed: []string{"bitop", "bitcount"},
 		ours: repeated("", n, func() int64 { return bitmap.AndCount(days...) }),
 		redis: repeated("", n, func() int64 {
 			b.redis.do(bitop...)
@@ -115,14 +116,43 @@ func (b *bench) bitmaps() {
 			repeated("roaring", n, func() int64 { return int64(roaring.FastAnd(roarings[:6]...).AndCardinality(roarings[6])) }),
 		},
 	})
+	b.largeAndCount()
 	b.farBit()
+}
+
+// largeAndCount has sources that are too large for any cache.
+func (b *bench) largeAndCount() {
+	bits := b.scaled(10 * dayBits)
+	name := "count the AND of seven " + quantity(bits) + "-bit days"
+	if !b.wants(name) {
+		return
+	}
+	var days []*bitmap.Bitmap
+	var keys []string
+	random := rand.NewChaCha8([32]byte{1})
+	for i := range 7 {
+		raw := make([]byte, bits/8)
+		must(random.Read(raw))
+		days = append(days, must(bitmap.FromBytes(raw)))
+		keys = append(keys, fmt.Sprint("large", i))
+		b.redis.do("SET", keys[i], raw)
+	}
+	defer b.redis.do(command(keys, "DEL", "all")...)
+	const n = 3
+	b.time(workload{
+		name: name, items: n, timed: []string{"bitop", "bitcount"},
+		ours: repeated("", n, func() int64 { return bitmap.AndCount(days...) }),
+		redis: repeated("", n, func() int64 {
+			b.redis.do(command(keys, "BITOP", "AND", "all")...)
+			return b.redis.number("BITCOUNT", "all")
+		}),
+	})
 }
 
 func (b *bench) farBit() {
 	const offset = 1_000_000_001
 	b.weigh("one bit at 1,000,000,001", func() size {
 		return size{
-			cap: 1024,
 			ours: heapOf(1000, func() *bitmap.Bitmap {
 				far := new(bitmap.Bitmap)
 				must(far.Set(offset, true))

@@ -10,19 +10,19 @@ import (
 
 // The chart's layout, in pixels.
 const (
-	chartWidth = 900
-	plotLeft   = 350
-	plotRight  = 830
+	chartWidth = 960
+	plotLeft   = 450
+	plotRight  = 890
 	plotTop    = 72
-	rowHeight  = 28
+	rowHeight  = 26
 )
 
 // chart draws our lead on each main row, over Redis or, without one, over the
 // Go peer. The scale is logarithmic, and bars start from a draw.
 func chart(timings []timing) []byte {
 	type bar struct {
-		name         string
-		lead, target float64
+		name string
+		lead float64
 	}
 	rival := "the best Go peer"
 	hasRedis := slices.ContainsFunc(timings, func(t timing) bool { return t.serverSide != nil })
@@ -32,14 +32,14 @@ func chart(timings []timing) []byte {
 	var bars []bar
 	least, most := 1.0, 10.0
 	for _, t := range timings {
-		theirs, target := t.peer, t.peerTarget
+		theirs := t.peer
 		if hasRedis {
-			theirs, target = t.serverSide, t.target
+			theirs = t.serverSide
 		}
 		if theirs != nil && !t.variant {
 			lead := theirs.median() / t.ours.median()
-			bars = append(bars, bar{t.name, lead, target})
-			least, most = min(least, lead), max(most, lead, target)
+			bars = append(bars, bar{t.name, lead})
+			least, most = min(least, lead), max(most, lead)
 		}
 	}
 	x := func(lead float64) float64 {
@@ -52,22 +52,19 @@ func chart(timings []timing) []byte {
 	draw(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="sans-serif" font-size="13" fill="#222">`, chartWidth, bottom+36)
 	draw(`<rect width="100%%" height="100%%" fill="#fff"/>`)
 	draw(`<text x="20" y="30" font-size="17" font-weight="bold">How many times faster footfall is than %s</text>`, html.EscapeString(rival))
-	draw(`<text x="20" y="51" fill="#555">Medians, on a logarithmic scale. A black tick is the target, and an orange bar falls short of it.</text>`)
+	draw(`<text x="20" y="51" fill="#555">Medians, on a logarithmic scale. An orange bar is a job that footfall loses.</text>`)
 	for tick := 1.0; tick <= most; tick *= 10 {
 		draw(`<path d="M%.1f %dV%d" stroke="#ccc"/>`, x(tick), plotTop-4, bottom+4)
 		draw(`<text x="%.1f" y="%d" text-anchor="middle" fill="#555">%v×</text>`, x(tick), bottom+21, tick)
 	}
 	for i, b := range bars {
 		y, colour := plotTop+rowHeight*i, "#2a7ab0"
-		if b.lead < max(b.target, 1) {
+		if b.lead < 1 {
 			colour = "#e08a1e"
 		}
 		draw(`<text x="%d" y="%d" text-anchor="end">%s</text>`, plotLeft-10, y+18, html.EscapeString(b.name))
 		draw(`<rect x="%.1f" y="%d" width="%.1f" height="18" fill="%s"/>`, min(x(1), x(b.lead)), y+5, math.Abs(x(b.lead)-x(1)), colour)
-		if b.target > 0 {
-			draw(`<path d="M%.1f %dv24" stroke="#000" stroke-width="2"/>`, x(b.target), y+2)
-		}
-		draw(`<text x="%.1f" y="%d" font-weight="bold">%s×</text>`, x(max(b.lead, b.target, 1))+7, y+18, figure(b.lead))
+		draw(`<text x="%.1f" y="%d" font-weight="bold">%s×</text>`, x(max(b.lead, 1))+7, y+18, figure(b.lead))
 	}
 	draw(`</svg>`)
 	return svg.Bytes()

@@ -11,47 +11,71 @@ import (
 
 	"github.com/footfall/footfall/bitmap"
 	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/hll/uv"
+	"github.com/footfall/footfall/streak"
 	"github.com/footfall/footfall/stream"
 )
 
-// cores compares two readers of one value with one reader.
+// cores compares two goroutines that call one value with one goroutine.
 func (b *bench) cores(w io.Writer) {
-	if !b.only.MatchString("cores") {
+	if !b.wants("cores") {
 		return
 	}
 	log.Print("two cores against one")
-	const n = 1_000_000
-	x, bits, sketch, s := pointsAt(n, rand.New(rand.NewPCG(6, 6)), clustered), denseBits(100*n), sketchOf(users(0, n)), numbered(n)
-	writeHeader(w, "reads of one value", "one core, a second", "two cores", "gain")
-	for _, read := range []struct {
+	n := int64(b.scaled(1_000_000))
+	x := pointsAt(n, rand.New(rand.NewPCG(6, 6)), clustered)
+	bits := denseBits(100 * n)
+	sketch := sketchOf(users(0, int(n)))
+	s := numbered(n)
+
+	names := users(0, b.scaled(100_000))
+	pages := pageNames(1000)
+	tracker := must(streak.NewTracker(streak.Config{}))
+	attendance := must(streak.NewAttendance(streak.AttendanceConfig{}))
+	counter := must(uv.NewCounter(uv.Config{}))
+	noon := noonOf(newYear)
+	for _, user := range names {
+		must(tracker.CheckIn(b.ctx, user, newYear))
+	}
+
+	writeHeader(w, "calls of one value", "one core, a second", "two cores", "gain")
+	for _, row := range []struct {
 		name string
 		call func(r *rand.Rand)
 	}{
-		{"nearest 20 of 1M points", func(r *rand.Rand) {
+		{"check in one of " + quantity(len(names)) + " users", func(r *rand.Rand) {
+			must(tracker.CheckIn(b.ctx, pick(r, names), newYear.AddDays(r.IntN(28))))
+		}},
+		{"visit one of 1k pages", func(r *rand.Rand) { check(counter.Visit(b.ctx, pick(r, pages), noon, pick(r, names))) }},
+		{"mark a user in one of 1k scopes", func(r *rand.Rand) { must(attendance.Mark(b.ctx, pick(r, pages), r.Int64N(10_000), newYear)) }},
+		{"mark a user in a single scope", func(r *rand.Rand) { must(attendance.Mark(b.ctx, "app", r.Int64N(n), newYear)) }},
+		{"find the nearest 20 of " + quantity(n) + " points", func(r *rand.Rand) {
 			var hits [20]geo.Hit
 			must(x.AppendSearch(hits[:0], geo.Query{Center: clustered(r), Limit: len(hits)}))
 		}},
-		{"count a range of 100M bits", func(r *rand.Rand) { bits.CountIn(bitmap.BitRange(r.Int64N(50*n), -1)) }},
+		{"count a range of " + quantity(100*n) + " bits", func(r *rand.Rand) { bits.CountIn(bitmap.BitRange(r.Int64N(50*n), -1)) }},
 		{"get one bit", func(r *rand.Rand) { bits.Get(r.Int64N(n)) }},
 		{"count a sketch", func(*rand.Rand) { sketch.Count() }},
-		{"range of 10 in 1M entries", func(r *rand.Rand) { s.Range(stream.ID{Ms: r.Uint64N(n)}, stream.MaxID(), 10) }},
+		{"read 10 of " + quantity(n) + " stream entries", func(r *rand.Rand) { s.Range(stream.ID{Ms: r.Uint64N(uint64(n))}, stream.MaxID(), 10) }},
 	} {
 		var one, two samples
 		for range b.rounds {
-			one, two = append(one, b.throughput(1, read.call)), append(two, b.throughput(2, read.call))
+			one, two = append(one, b.throughput(1, row.call)), append(two, b.throughput(2, row.call))
 		}
-		writeRow(w, read.name, figure(one.median()/1e6)+"M", figure(two.median()/1e6)+"M", figure(two.median()/one.median())+"×")
+		writeRow(w, row.name, figure(one.median()/1e6)+"M", figure(two.median()/1e6)+"M", figure(two.median()/one.median())+"×")
 	}
 }
 
-// throughput returns how many calls some readers make in a second between them.
-func (b *bench) throughput(readers int, call func(*rand.Rand)) float64 {
+func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
+
+// throughput returns how many calls some goroutines make in a second between them.
+func (b *bench) throughput(goroutines int, call func(*rand.Rand)) float64 {
 	var calls atomic.Int64
 	var wg sync.WaitGroup
 	start := time.Now()
-	for i := range readers {
+	for i := range goroutines {
 		wg.Go(func() {
-			// Padding keeps the readers' generators off each other's cache line.
+			// Padding keeps the goroutines' generators off each other's cache line.
 			own := new(struct {
 				rand.PCG
 				_ [128]byte
@@ -72,7 +96,7 @@ func (b *bench) throughput(readers int, call func(*rand.Rand)) float64 {
 
 // stalls times a reader's every call while a writer grows the value from nothing.
 func (b *bench) stalls(w io.Writer) {
-	if !b.only.MatchString("stalls") {
+	if !b.wants("stalls") {
 		return
 	}
 	log.Print("stalls beside a writer")
@@ -92,19 +116,21 @@ func (b *bench) stalls(w io.Writer) {
 			start := time.Now()
 			read()
 			took := time.Since(start)
-			if longest = max(longest, took); took > time.Millisecond {
+			longest = max(longest, took)
+			if took > time.Millisecond {
 				slow++
 			}
 		}
 		writeRow(w, quantity(writes)+" "+name, duration(float64(longest)), strconv.Itoa(slow)+" of "+strconv.Itoa(reads))
 	}
 
-	for _, n := range []int64{1e6, 1e7} {
+	writes := int64(b.scaled(10_000_000))
+	for _, n := range []int64{writes / 10, writes} {
 		x := new(geo.Index)
 		row("points", n, func(i int64) { must(x.Add(strconv.FormatInt(i, 10), clustered(r))) }, func() { x.Pos("1") })
 	}
 	bits := new(bitmap.Bitmap)
-	row("random bits below 100M", 1e7, func(int64) { must(bits.Set(r.Int64N(1e8), true)) }, func() { bits.Get(1) })
+	row("random bits below 100M", writes, func(int64) { must(bits.Set(r.Int64N(1e8), true)) }, func() { bits.Get(1) })
 	s, fields := new(stream.Stream), events(1)[0]
-	row("stream entries", 1e7, func(int64) { must(s.Add(fields...)) }, func() { s.Len() })
+	row("stream entries", writes, func(int64) { must(s.Add(fields...)) }, func() { s.Len() })
 }

@@ -15,7 +15,7 @@ import (
 // threeYears shows the heap of each memory store over time. Every day brings
 // 500 new users, scopes or pages, which are never touched again.
 func (b *bench) threeYears(w io.Writer) {
-	if !b.only.MatchString("expiry") {
+	if !b.wants("expiry") {
 		return
 	}
 	log.Print("three years of expiry")

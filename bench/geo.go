@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -18,7 +19,7 @@ type places struct {
 	name          string
 	all           []dataset.Venue
 	radius, reach geo.Distance // of the search for all, and of that for the nearest
-	hasTargets    bool
+	variant       bool         // its rows repeat those of another data set
 }
 
 // scatteredCities makes up n places, in clumps all over the world.
@@ -41,6 +42,16 @@ func indexOf(venues []dataset.Venue) *geo.Index {
 		must(x.Add(v.ID, v.Point))
 	}
 	return x
+}
+
+func pointsOf(venues []dataset.Venue) iter.Seq2[string, geo.Point] {
+	return func(yield func(string, geo.Point) bool) {
+		for _, v := range venues {
+			if !yield(v.ID, v.Point) {
+				return
+			}
+		}
+	}
 }
 
 // geoAdds returns the GEOADD commands for some venues, 1,000 to each.
@@ -66,19 +77,9 @@ func centresOf(venues []dataset.Venue, n int) []geo.Point {
 }
 
 func (b *bench) geo(p places) {
-	aim := func(target float64) float64 {
-		if p.hasTargets {
-			return target
-		}
-		return 0
-	}
 	onGrid := snapped(p.all)
 	x, tree, adds := indexOf(p.all), newTree(onGrid), geoAdds(p.name, p.all)
-	load := func() {
-		for _, args := range adds {
-			b.redis.do(args...)
-		}
-	}
+	load := func() { b.redis.doEach(adds) }
 	load()
 
 	centres := centresOf(p.all, 500)
@@ -87,23 +88,24 @@ func (b *bench) geo(p places) {
 		found += len(must(x.Search(geo.Query{Center: c, Within: geo.Radius(p.radius)})))
 	}
 	w := b.search(p.name, x, centres, p.radius, 0, tree.within)
-	w.name = fmt.Sprintf("all %s within %s, sorted (%d on average)", p.name, length(p.radius), found/len(centres))
-	w.target, w.peerTarget, w.variant = aim(8), aim(1.5), !p.hasTargets
+	w.name = fmt.Sprintf("find all %s within %s, sorted (%d on average)", p.name, length(p.radius), found/len(centres))
+	w.variant = p.variant
 	b.time(w)
-	if p.hasTargets && kernel.InUse() != kernel.Portable {
+	if !p.variant && kernel.InUse() != kernel.Portable {
 		// Searches have one vector kernel, so there is no AVX2 row.
 		restore := kernel.Use(kernel.Portable)
-		w.name, w.target, w.peerTarget, w.variant = "that search (portable)", 0, 0, true
+		w.name += ", with portable kernels"
+		w.variant = true
 		b.time(w)
 		restore()
 	}
 	w = b.search(p.name, x, centres, p.reach, 20, tree.nearest)
-	w.name = fmt.Sprintf("nearest 20 %s within %s", p.name, length(p.reach))
-	w.target, w.peerTarget, w.variant = aim(150), aim(1.5), !p.hasTargets
+	w.name = fmt.Sprintf("find the nearest 20 %s within %s", p.name, length(p.reach))
+	w.variant = p.variant
 	b.time(w)
 
-	b.time(workload{
-		name: "add the " + p.name + ", each", items: len(p.all), target: aim(2), variant: !p.hasTargets,
+	adding := workload{
+		name: "add one of the " + p.name + " to an index", items: len(p.all), variant: p.variant,
 		ours: side{run: func() { x = indexOf(p.all) }, answer: func() string { return fmt.Sprint(x.Len()) }},
 		redis: side{
 			reset: func() { b.redis.do("DEL", p.name) }, run: load,
@@ -111,12 +113,19 @@ func (b *bench) geo(p places) {
 		},
 		timed: []string{"geoadd"},
 		peers: []side{{name: "rtree", run: func() { tree = newTree(onGrid) }, answer: func() string { return fmt.Sprint(tree.Len()) }}},
-	})
+	}
+	b.time(adding)
+	adding.name += ", by AddAll"
+	adding.ours.run = func() {
+		x = new(geo.Index)
+		must(x.AddAll(pointsOf(p.all)))
+	}
+	b.time(adding)
 
 	n := float64(len(p.all))
 	b.weigh("index of the "+p.name+", a point with its name", func() size {
 		return size{
-			ours: heapOf(1, func() *geo.Index { return indexOf(p.all) }) / n, share: aim(0.8),
+			ours: heapOf(1, func() *geo.Index { return indexOf(p.all) }) / n,
 			peer: heapOf(1, func() *rTree { return newTree(onGrid) }) / n, peerName: "rtree",
 		}
 	}, func() float64 { return b.redis.bytesOf(p.name) / n })

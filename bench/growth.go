@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"log"
 	"math/rand/v2"
@@ -37,12 +36,10 @@ func (b *bench) growth(w io.Writer) {
 		{"users", [3]int64{1e4, 1e5, 1e6}, b.userOperations},
 		{"stream entries, a tenth pending", [3]int64{1e5, 1e6, 1e7}, streamOperations},
 	} {
-		if b.only.MatchString(s.name) {
+		if b.wants(s.name) {
 			b.grow(w, s)
 		}
 	}
-	b.cores(w)
-	b.stalls(w)
 	b.threeYears(w)
 }
 
@@ -75,16 +72,6 @@ func (b *bench) grow(w io.Writer, s series) {
 	for _, row := range rows {
 		writeRow(w, row...)
 	}
-}
-
-func quantity(n int64) string {
-	switch {
-	case n == 1<<32:
-		return "2³²"
-	case n >= 1e6:
-		return fmt.Sprint(n/1e6, "M")
-	}
-	return fmt.Sprint(n/1e3, "k")
 }
 
 // clustered returns a point in one of a hundred towns.

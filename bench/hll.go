@@ -85,7 +85,9 @@ func (b *bench) sketches() {
 			peer.Insert(e)
 		}
 	})
-	w.name, w.items, w.target, w.peerTarget, w.timed = "add to a dense sketch, 1,000 a call, each", len(more), 2, 1, []string{"pfadd"}
+	w.name = "add one element to a dense sketch, in calls of 1,000"
+	w.items = len(more)
+	w.timed = []string{"pfadd"}
 	b.time(w)
 
 	// Each of these raises a register. Our time includes the add, and Redis's does not.
@@ -107,13 +109,15 @@ func (b *bench) sketches() {
 			peer.Estimate()
 		}
 	})
-	w.name, w.items, w.target, w.timed = "count right after a register changes", len(raisers), 20, []string{"pfcount"}
+	w.name = "count a sketch right after it changes"
+	w.items = len(raisers)
+	w.timed = []string{"pfcount"}
 	b.time(w)
 
 	b.union()
 	b.weigh("dense sketch", func() size {
 		return size{
-			ours: heapOf(20, func() *hll.Sketch { return sketchOf(first) }), cap: 12.5 * 1024,
+			ours: heapOf(20, func() *hll.Sketch { return sketchOf(first) }),
 			peer: heapOf(20, func() *axiom.Sketch { return axiomOf(first) }), peerName: "axiom",
 		}
 	}, func() float64 {
@@ -146,7 +150,7 @@ func (b *bench) union() {
 	peer.answer = roughly(estimate, count)
 	pfcount := command(keys, "PFCOUNT")
 	b.timeEachLevel(workload{
-		name: "union count of 30 dense sketches", items: n, target: 2, timed: []string{"pfcount"},
+		name: "count the union of 30 dense sketches", items: n, timed: []string{"pfcount"},
 		ours:  repeated("", n, count),
 		redis: repeated("", n, func() int64 { return b.redis.number(pfcount...) }),
 		peers: []side{peer},

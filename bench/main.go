@@ -1,8 +1,9 @@
 // Bench measures footfall beside Redis's own server-side time, and beside the
 // best Go library for each job. From the repository's root:
 //
-//	go run -C bench .            # seeded data; about two minutes
+//	go run -C bench .            # seeded data; a few minutes
 //	go run -C bench . -data DIR  # DIR has venues.csv and cities.csv
+//	go run -C bench . -load      # disks, two cores, saves and tail latency
 //	go run -C bench . -growth    # how costs grow; a few minutes, and 4 GiB
 //
 // It starts the redis-server on PATH, on loopback. It prints Markdown tables,
@@ -25,11 +26,15 @@ import (
 	"github.com/footfall/footfall/internal/dataset"
 )
 
+var everything = regexp.MustCompile("")
+
 type options struct {
 	data, out string
 	only      *regexp.Regexp
 	rounds    int
 	sample    time.Duration
+	scale     float64
+	load      bool
 	growth    bool
 }
 
@@ -41,10 +46,12 @@ func main() {
 	flag.TextVar(o.only, "only", regexp.MustCompile(""), "run only the rows that match this `regexp`")
 	flag.IntVar(&o.rounds, "rounds", 9, "`samples` of each side")
 	flag.DurationVar(&o.sample, "sample", 50*time.Millisecond, "least `duration` of a sample")
-	flag.BoolVar(&o.growth, "growth", false, "measure growth, two cores and stalls instead")
+	flag.Float64Var(&o.scale, "scale", 1, "`factor` for the sizes of made-up members, users and pages")
+	flag.BoolVar(&o.load, "load", false, "measure disks, two cores, saves and tail latency instead")
+	flag.BoolVar(&o.growth, "growth", false, "measure growth and expiry instead")
 	flag.Parse()
-	if o.rounds < 1 || flag.NArg() > 0 {
-		log.Fatal("bench: -rounds must be at least 1, and there are no other arguments")
+	if o.rounds < 1 || !(o.scale > 0) || flag.NArg() > 0 {
+		log.Fatal("bench: -rounds must be at least 1, -scale above 0, and there are no other arguments")
 	}
 	if err := run(context.Background(), o); err != nil {
 		log.Fatal("bench: ", err)
@@ -79,11 +86,16 @@ func run(ctx context.Context, o options) (err error) {
 	check(os.MkdirAll(o.out, 0o755))
 	b := &bench{options: o, ctx: ctx}
 	var report strings.Builder
-	name := "growth.md"
-	if o.growth {
+	var name string
+	switch {
+	case o.growth:
+		name = "growth.md"
 		fmt.Fprintf(&report, "%s\n", machine())
 		b.growth(&report)
-	} else {
+	case o.load:
+		name = "load.md"
+		b.underLoad(&report)
+	default:
 		name = "speed.md"
 		b.compare(&report)
 		check(os.WriteFile(filepath.Join(o.out, "speed.svg"), chart(b.timings), 0o644))
@@ -103,27 +115,53 @@ func (b *bench) compare(report *strings.Builder) {
 		check(errors.New("a file has no rows"))
 	}
 
-	server := "no Redis"
-	switch r, err := startRedis(b.ctx); {
-	case errors.Is(err, exec.ErrNotFound):
-		log.Print("There is no redis-server on PATH, so only the Go peers will run. To get one:\n" +
-			"  micromamba create -y -p DIR -c conda-forge redis-server=8.8.0 && export PATH=DIR/bin:$PATH")
-	case err != nil:
-		check(err)
-	default:
-		defer r.stop()
-		b.redis, server = r, "Redis "+r.version()
-	}
+	server, stop := b.useRedis()
+	defer stop()
 
-	b.geo(places{"venues", venues, 500, 3000, true})
+	b.geo(places{"venues", venues, 500, 3000, false})
+	b.couriers()
+	b.loadIndex()
+	b.clusters()
+	b.zones()
 	b.bitmaps()
 	b.sketches()
+	b.visits()
+	b.pastDays()
+	b.topPages()
 	b.checkIns()
+	b.topStreaks()
+	b.cohorts()
+	b.roster()
 	b.streams()
 	b.fake(venues)
-	b.geo(places{"cities", cities, 50_000, 300_000, false})
+	b.geo(places{"cities", cities, 50_000, 300_000, true})
 
 	fmt.Fprintf(report, "%s, %s, %s. Medians of %d samples, ± half the spread of the middle half.\n", machine(), server, source, b.rounds)
 	writeTimings(report, b.timings)
 	writeSizes(report, b.sizes)
+}
+
+// useRedis starts the Redis that rows are compared with, and returns its name.
+func (b *bench) useRedis(args ...string) (name string, stop func()) {
+	r, err := startRedis(b.ctx, args...)
+	if errors.Is(err, exec.ErrNotFound) {
+		log.Print("There is no redis-server on PATH, so only the Go peers will run. To get one:\n" +
+			"  micromamba create -y -p DIR -c conda-forge redis-server=8.8.0 && export PATH=DIR/bin:$PATH")
+		return "no Redis", func() {}
+	}
+	check(err)
+	b.redis = r
+	return "Redis " + r.version(), r.stop
+}
+
+func (b *bench) underLoad(report *strings.Builder) {
+	server, stop := b.useRedis("--enable-debug-command", "local")
+	defer stop()
+	fmt.Fprintf(report, "%s, %s.\n", machine(), server)
+	b.durable(report)
+	b.cores(report)
+	b.saves(report)
+	b.mixedLoad(report)
+	b.stalls(report)
+	b.collection(report)
 }

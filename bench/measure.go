@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/internal/kernel"
+	"github.com/footfall/footfall/internal/testkit/heap"
 )
 
 // A bench runs workloads, and collects their results.
@@ -21,6 +22,12 @@ type bench struct {
 	sizes   []size
 }
 
+// wants reports whether any of these rows is to run.
+func (b *bench) wants(names ...string) bool { return slices.ContainsFunc(names, b.only.MatchString) }
+
+// scaled returns a size of n, as -scale has changed it.
+func (b *bench) scaled(n int) int { return max(int(float64(n)*b.scale), 1) }
+
 // A workload is one row: the same job, done by each side.
 type workload struct {
 	name  string
@@ -30,9 +37,8 @@ type workload struct {
 	redis side // its run is nil if Redis has no part in this row
 	peers []side
 
-	timed              []string // the commands whose server-side time counts
-	target, peerTarget float64  // how many times faster we aim to be; zero: no aim
-	variant            bool     // it repeats another row, so the chart leaves it out
+	timed   []string // the commands whose server-side time counts
+	variant bool     // it repeats another row, so the chart leaves it out
 }
 
 // A side is one way to do a workload.
@@ -45,9 +51,8 @@ type side struct {
 
 // A timing is the result of a workload. Each sample is nanoseconds for an item.
 type timing struct {
-	name               string
-	target, peerTarget float64
-	variant            bool
+	name    string
+	variant bool
 
 	ours, serverSide, roundTrip, peer samples
 	peerName                          string // of the fastest
@@ -64,7 +69,7 @@ func (s samples) median() float64 { return s.quantile(0.5) }
 // time checks that the sides agree, and then samples each in turn, so that a
 // slow spell on the machine falls on all alike.
 func (b *bench) time(w workload) {
-	if !b.only.MatchString(w.name) {
+	if !b.wants(w.name) {
 		return
 	}
 	log.Print(w.name)
@@ -76,7 +81,7 @@ func (b *bench) time(w workload) {
 	}
 	check(agree(w.name, w.ours, others))
 
-	t := timing{name: w.name, target: w.target, peerTarget: w.peerTarget, variant: w.variant}
+	t := timing{name: w.name, variant: w.variant}
 	peers := make([]samples, len(w.peers))
 	for range b.rounds {
 		ns, _ := b.sampleOf(w.ours, w.items)
@@ -104,10 +109,10 @@ func (b *bench) time(w workload) {
 func (b *bench) timeEachLevel(w workload) {
 	b.time(w)
 	levels, name := kernel.Levels(), w.name
-	w.target, w.peerTarget, w.variant = 0, 0, true
+	w.variant = true
 	for _, level := range slices.Backward(levels[:len(levels)-1]) {
 		restore := kernel.Use(level)
-		w.name = fmt.Sprintf("%s (%v)", name, level)
+		w.name = fmt.Sprintf("%s, with %v kernels", name, level)
 		b.time(w)
 		restore()
 	}
@@ -117,7 +122,8 @@ func agree(workload string, ours side, others []side) error {
 	ours.pass()
 	want := ours.answer()
 	for _, s := range others {
-		if s.pass(); s.answer() != want {
+		s.pass()
+		if s.answer() != want {
 			return fmt.Errorf("%s: footfall answers %.200q, but %s %.200q", workload, want, s.name, s.answer())
 		}
 	}
@@ -151,16 +157,9 @@ type size struct {
 	ours, redis float64
 	peer        float64
 	peerName    string
-	share, cap  float64 // the target: at most this share of Redis's, or at most this many bytes
 }
 
-func liveHeap() float64 {
-	runtime.GC()
-	runtime.GC() // the first only moves pooled buffers aside
-	var m runtime.MemStats
-	runtime.ReadMemStats(&m)
-	return float64(m.HeapAlloc)
-}
+func liveHeap() float64 { return float64(heap.Live()) }
 
 // heapOf returns the live heap of what build returns, as the mean of some copies.
 func heapOf[T any](copies int, build func() T) float64 {
@@ -178,12 +177,13 @@ func heapOf[T any](copies int, build func() T) float64 {
 // weigh adds the row that measure gives, and has Redis's share measured by
 // inRedis if there is a Redis.
 func (b *bench) weigh(name string, measure func() size, inRedis func() float64) {
-	if !b.only.MatchString(name) {
+	if !b.wants(name) {
 		return
 	}
 	log.Print(name)
 	s := measure()
-	if s.name = name; b.redis != nil {
+	s.name = name
+	if b.redis != nil {
 		s.redis = inRedis()
 	}
 	b.sizes = append(b.sizes, s)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"iter"
 	"regexp"
 	"strconv"
 	"time"
@@ -18,12 +19,13 @@ type server struct {
 	process *redisproc.Server
 }
 
-func startRedis(ctx context.Context) (*server, error) {
-	process, err := redisproc.Start(ctx, redisproc.Redis)
+func startRedis(ctx context.Context, args ...string) (*server, error) {
+	process, err := redisproc.Start(ctx, redisproc.Redis, args...)
 	if err != nil {
 		return nil, err
 	}
-	return &server{redis.NewClient(&redis.Options{Addr: process.Addr, ReadTimeout: time.Minute}), ctx, process}, nil
+	client := redis.NewClient(&redis.Options{Addr: process.Addr, ReadTimeout: 5 * time.Minute, PoolSize: writers})
+	return &server{client, ctx, process}, nil
 }
 
 func (s *server) stop() {
@@ -37,6 +39,29 @@ func (s *server) do(args ...any) {
 	if s != nil {
 		check(s.Do(s.ctx, args...).Err())
 	}
+}
+
+func (s *server) doEach(commands [][]any) {
+	for _, args := range commands {
+		s.do(args...)
+	}
+}
+
+// pipeline sends commands 100 at a time. That keeps Redis's caches warm, which
+// lowers its server-side time.
+func (s *server) pipeline(commands iter.Seq[[]any]) {
+	if s == nil {
+		return
+	}
+	const batchSize = 100
+	p := s.Pipeline()
+	for args := range commands {
+		p.Do(s.ctx, args...)
+		if p.Len() == batchSize {
+			must(p.Exec(s.ctx))
+		}
+	}
+	must(p.Exec(s.ctx))
 }
 
 func (s *server) number(args ...any) int64 { return must(s.Do(s.ctx, args...).Int64()) }

@@ -47,8 +47,10 @@ func duration(ns float64) string {
 		return figure(ns) + " ns"
 	case ns < 1e6:
 		return figure(ns/1e3) + " µs"
+	case ns < 1e9:
+		return figure(ns/1e6) + " ms"
 	}
-	return figure(ns/1e6) + " ms"
+	return figure(ns/1e9) + " s"
 }
 
 func memory(bytes float64) string {
@@ -70,52 +72,54 @@ func (s samples) String() string {
 	return fmt.Sprintf("%s ±%.0f%%", duration(s.median()), 50*(s.quantile(0.75)-s.quantile(0.25))/s.median())
 }
 
-// lead says how many times faster we are than theirs, and how that compares
-// with the target.
-func lead(ours, theirs samples, target float64) string {
+// lead says how many times faster we are than theirs.
+func lead(ours, theirs samples) string {
 	if theirs == nil {
 		return ""
 	}
 	ratio := theirs.median() / ours.median()
-	switch text := figure(ratio) + "×"; {
-	case ratio < target:
-		return fmt.Sprintf("**%s (misses %v×)**", text, target)
-	case ratio < 1:
+	return markLost(figure(ratio)+"×", ratio < 1)
+}
+
+func markLost(text string, lost bool) string {
+	if lost {
 		return "**" + text + " (lost)**"
-	case target > 0:
-		return fmt.Sprintf("%s (target %v×)", text, target)
-	default:
-		return text
 	}
+	return text
 }
 
 func writeTimings(w io.Writer, timings []timing) {
 	writeHeader(w, "workload", "footfall", "Redis, server-side", "our lead", "Redis, round trip", "best Go peer", "our lead")
 	for _, t := range timings {
-		writeRow(w, t.name, t.ours.String(), t.serverSide.String(), lead(t.ours, t.serverSide, t.target),
-			t.roundTrip.String(), strings.TrimSpace(t.peerName+" "+t.peer.String()), lead(t.ours, t.peer, t.peerTarget))
+		peer := strings.TrimSpace(t.peerName + " " + t.peer.String())
+		writeRow(w, t.name, t.ours.String(), t.serverSide.String(), lead(t.ours, t.serverSide),
+			t.roundTrip.String(), peer, lead(t.ours, t.peer))
 	}
 }
 
 func writeSizes(w io.Writer, sizes []size) {
-	writeHeader(w, "memory", "footfall", "Redis", "our share", "target", "Go peer")
+	writeHeader(w, "memory", "footfall", "Redis", "our share", "Go peer")
 	for _, s := range sizes {
-		var share, target string
+		var share, peer string
 		if s.redis > 0 {
-			share = fmt.Sprintf("%.2f×", s.ours/s.redis)
+			share = markLost(fmt.Sprintf("%.2f×", s.ours/s.redis), s.redis < s.ours)
 		}
-		if s.share > 0 {
-			target = fmt.Sprint(s.share, "×")
-		} else if s.cap > 0 {
-			target = memory(s.cap)
+		if s.peer > 0 {
+			peer = markLost(s.peerName+" "+memory(s.peer), s.peer < s.ours)
 		}
-		if s.cap > 0 && s.ours > s.cap || s.share*s.redis > 0 && s.ours > s.share*s.redis {
-			target = "**misses " + target + "**"
-		}
-		peer := strings.TrimSpace(s.peerName + " " + memory(s.peer))
-		if s.peer > 0 && s.peer < s.ours {
-			peer = "**" + peer + " (lost)**"
-		}
-		writeRow(w, s.name, memory(s.ours), memory(s.redis), share, target, peer)
+		writeRow(w, s.name, memory(s.ours), memory(s.redis), share, peer)
 	}
+}
+
+// quantity writes a size such as 50k or 1M.
+func quantity[N int | int64](n N) string {
+	switch {
+	case int64(n) == 1<<32:
+		return "2³²"
+	case n >= 1e6:
+		return fmt.Sprint(float64(n)/1e6, "M")
+	case n >= 1e3:
+		return fmt.Sprint(float64(n)/1e3, "k")
+	}
+	return fmt.Sprint(n)
 }

@@ -63,7 +63,8 @@ func (t *rTree) nearest(dst []geo.Hit, c geo.Point, radius geo.Distance, limit i
 			}
 			lon := c.Lon
 			if lon < lo[0] || lon > hi[0] {
-				if lon = lo[0]; lonApart(hi[0], c.Lon) < lonApart(lo[0], c.Lon) {
+				lon = lo[0]
+				if lonApart(hi[0], c.Lon) < lonApart(lo[0], c.Lon) {
 					lon = hi[0]
 				}
 			}

@@ -22,7 +22,7 @@ func (b *bench) checkIns() {
 		}
 	}
 	b.weigh("a user's year of check-ins", func() size {
-		return size{share: 0.2, ours: heapOf(1, func() *streak.Tracker {
+		return size{ours: heapOf(1, func() *streak.Tracker {
 			tracker := must(streak.NewTracker(streak.Config{}))
 			each(users, func(user string, d civil.Date) { must(tracker.CheckIn(b.ctx, user, d)) })
 			return tracker

@@ -42,22 +42,14 @@ func (b *bench) streams() {
 	const batchSize = 100
 	all := events(20_000)
 	s := streamOf(all)
-	// Pipelining keeps Redis's caches warm, which lowers its server-side time.
-	load := func() {
-		for batch := range slices.Chunk(all, batchSize) {
-			must(b.redis.Pipelined(b.ctx, func(p redis.Pipeliner) error {
-				for _, fields := range batch {
-					p.Do(b.ctx, command(fields, "XADD", "events", "*")...)
-				}
-				return nil
-			}))
-		}
+	var adds [][]any
+	for _, fields := range all {
+		adds = append(adds, command(fields, "XADD", "events", "*"))
 	}
-	if b.redis != nil {
-		load()
-	}
+	load := func() { b.redis.pipeline(slices.Values(adds)) }
+	load()
 	b.time(workload{
-		name: "stream add, three fields", items: len(all), target: 5, timed: []string{"xadd"},
+		name: "add a stream entry of three fields", items: len(all), timed: []string{"xadd"},
 		ours: side{run: func() { s = streamOf(all) }, answer: func() string {
 			var text strings.Builder
 			for e := range s.All() {
@@ -82,7 +74,7 @@ func (b *bench) streams() {
 	check(g.Create(stream.Position{}))
 	b.redis.do("XGROUP", "CREATE", "events", "workers", "0")
 	b.time(workload{
-		name: "group read and ack, 100 a call, each", items: len(all), target: 5, timed: []string{"xreadgroup", "xack"},
+		name: "read and acknowledge a stream entry, in calls of 100", items: len(all), timed: []string{"xreadgroup", "xack"},
 		ours: side{reset: func() { check(g.SetID(stream.Position{})) }, answer: show(&outcome), run: func() {
 			ids := make([]stream.ID, batchSize)
 			for outcome.read = 0; outcome.read < len(all); outcome.read += batchSize {
@@ -107,6 +99,6 @@ func (b *bench) streams() {
 
 	n := float64(len(all))
 	b.weigh("stream entry, three fields", func() size {
-		return size{ours: heapOf(1, func() *stream.Stream { return streamOf(all) }) / n, share: 1}
+		return size{ours: heapOf(1, func() *stream.Stream { return streamOf(all) }) / n}
 	}, func() float64 { return b.redis.bytesOf("events") / n })
 }
