@@ -55,7 +55,7 @@ type family struct {
 var families []family
 
 // addFamily is for a test file to call, as: var _ = addFamily(family{...}).
-func addFamily(f family) bool {
+func addFamily(f family) bool { //nolint:unparam // the result lets a declaration call it
 	families = append(families, f)
 	maps.Copy(keysByKind, f.keys)
 	maps.Copy(pools, f.pools)
