@@ -37,7 +37,7 @@ var lackingInFamilies = strings.Fields("migrate trimslots pfdebug pfselftest xna
 
 func TestLiveFamiliesAreWhole(t *testing.T) {
 	_, p := livePair(t)
-	for _, family := range strings.FieldsSeq("string bitmap hyperloglog hash set list sortedset geo stream keyspace pubsub scripting transaction") {
+	for family := range strings.FieldsSeq("string bitmap hyperloglog hash set list sortedset geo stream keyspace pubsub scripting transaction") {
 		got, want := p.do("COMMAND", "LIST", "FILTERBY", "ACLCAT", family)
 		if len(want.Items) == 0 {
 			t.Errorf("Redis has no family %s", family)
