@@ -97,11 +97,5 @@ func (w *wire) events() (events []string) {
 		events = append(events, strings.TrimPrefix(push.Items[2].Text, "__keyevent@")+" "+push.Items[3].Text)
 	}
 	w.pushes = nil
-	// MSETEX: Redis publishes expire before set, and the fake after.
-	for i := len(events) - 1; i > 0; i-- {
-		if strings.Contains(events[i], ":set ") && events[i-1] == strings.Replace(events[i], ":set ", ":expire ", 1) {
-			events[i-1], events[i] = events[i], events[i-1]
-		}
-	}
 	return slices.DeleteFunc(events, unpublishedEvents.MatchString)
 }

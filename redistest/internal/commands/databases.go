@@ -33,6 +33,7 @@ func move(c *client, args []string) error {
 		c.DB.Remove(key)
 		c.DB.Changed(key, keyspace.Generic.Event("move_from"))
 		target.Changed(key, keyspace.Generic.Event("move_to"))
+		c.Server.Changes-- // the two events are one change
 	}
 	c.Out.Bool(moves)
 	return nil

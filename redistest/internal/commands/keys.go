@@ -76,7 +76,7 @@ func rename(c *client, args []string) error {
 	if !c.DB.Has(args[1]) {
 		return errNoKey
 	}
-	renameKey(c.DB, args[1], args[2])
+	renameKey(c, args[1], args[2])
 	c.Out.OK()
 	return nil
 }
@@ -87,21 +87,23 @@ func renameNX(c *client, args []string) error {
 	}
 	free := !c.DB.Has(args[2])
 	if free {
-		renameKey(c.DB, args[1], args[2])
+		renameKey(c, args[1], args[2])
 	}
 	c.Out.Bool(free)
 	return nil
 }
 
-func renameKey(d *keyspace.DB, from, to string) {
+func renameKey(c *client, from, to string) {
 	if from == to {
 		return
 	}
+	d := c.DB
 	v, expires := d.Get(from), d.Expiry(from)
 	d.Remove(from)
 	old := install(d, to, v, expires)
 	d.Changed(from, keyspace.Generic.Event("rename_from"))
 	d.Changed(to, keyspace.Generic.Event("rename_to"))
+	c.Server.Changes-- // the two events are one change
 	tellReplaced(d, to, old, v)
 }
 
