@@ -47,8 +47,7 @@ func ReadGeoJSON(r io.Reader, nameProperty string) ([]Zone, error) {
 	if r == nil {
 		return nil, fmt.Errorf("zone: %w: the reader is nil", ErrGeoJSON)
 	}
-	text := transform.NewReader(io.LimitReader(r, maxBytes+1), unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(text)
+	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("zone: reading GeoJSON: %w", err)
 	}
@@ -72,11 +71,11 @@ type object struct {
 }
 
 func parse(data []byte, nameProperty string) ([]Zone, error) {
-	const byteOrderMark = 3 // bytes, which were counted in the limit and then dropped
-	if len(data) > maxBytes-byteOrderMark {
+	if len(data) > maxBytes {
 		return nil, fmt.Errorf("%w: the file is over %d MiB", ErrTooLarge, maxBytes>>20)
 	}
-	if !utf8.Valid(data) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(data) {
 		return nil, errors.New("the file is not UTF-8")
 	}
 	top, err := decodeObject(data)

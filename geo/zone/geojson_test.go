@@ -216,13 +216,11 @@ func TestRefusalsNameTheFeatureAndTheCause(t *testing.T) {
 	}
 }
 
-// spaces never ends.
-type spaces struct{}
+// zeros never ends.
+type zeros struct{}
 
-func (spaces) Read(p []byte) (int, error) {
-	for n := copy(p, " "); n < len(p); n *= 2 {
-		copy(p[n:], p[:n])
-	}
+func (zeros) Read(p []byte) (int, error) {
+	clear(p)
 	return len(p), nil
 }
 
@@ -235,7 +233,7 @@ func TestLimits(t *testing.T) {
 	for name, r := range map[string]io.Reader{
 		"nesting":  strings.NewReader(geometries(nested)),
 		"vertices": strings.NewReader(polygon("[" + strings.Repeat("[],", 2_000_000) + "[0,0]]")),
-		"bytes":    spaces{},
+		"bytes":    io.MultiReader(strings.NewReader("\xff\xfe"), zeros{}), // UTF-16, which shrinks as it is decoded
 	} {
 		if _, err := zone.ReadGeoJSON(r, ""); !errors.Is(err, zone.ErrTooLarge) {
 			t.Errorf("%s: got %v", name, err)
