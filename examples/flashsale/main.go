@@ -77,7 +77,7 @@ func rush(ctx context.Context, s *sale) []error {
 	var crowd sync.WaitGroup
 	for click := range outcomes {
 		crowd.Go(func() {
-			_, outcomes[click] = s.buy(ctx, fmt.Sprint("shopper-", click/clicks))
+			outcomes[click] = s.buy(ctx, fmt.Sprint("shopper-", click/clicks))
 		})
 	}
 	crowd.Wait()

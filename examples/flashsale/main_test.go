@@ -43,7 +43,7 @@ func TestBuy(t *testing.T) {
 		buyer string
 		want  error
 	}{{"a", nil}, {"a", errAlreadyBought}, {"b", nil}, {"c", errSoldOut}, {"b", errAlreadyBought}} {
-		if _, err := s.buy(t.Context(), click.buyer); !errors.Is(err, click.want) {
+		if err := s.buy(t.Context(), click.buyer); !errors.Is(err, click.want) {
 			t.Errorf("buy(%q) = %v, want %v", click.buyer, err, click.want)
 		}
 	}
@@ -58,7 +58,7 @@ func TestBuy(t *testing.T) {
 func TestShipAfterFailure(t *testing.T) {
 	s := startSale(t)
 	for _, buyer := range []string{"a", "b"} {
-		if _, err := s.buy(t.Context(), buyer); err != nil {
+		if err := s.buy(t.Context(), buyer); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -44,18 +44,18 @@ func openSale(ctx context.Context, rdb redis.UniversalClient, product string, st
 	return s, rdb.Set(ctx, s.stock, stock, 0).Err()
 }
 
-// buy sells one item to buyer, and returns the ID of the order.
-func (s *sale) buy(ctx context.Context, buyer string) (order string, err error) {
-	order, err = buyScript.Run(ctx, s.rdb, []string{s.stock, s.buyers, s.orders}, buyer).Text()
+// buy sells one item to buyer, and files the order.
+func (s *sale) buy(ctx context.Context, buyer string) error {
+	err := buyScript.Run(ctx, s.rdb, []string{s.stock, s.buyers, s.orders}, buyer).Err()
 	switch {
 	case err == nil:
-		return order, nil
+		return nil
 	case strings.HasPrefix(err.Error(), "SOLDOUT "):
-		return "", errSoldOut
+		return errSoldOut
 	case strings.HasPrefix(err.Error(), "BOUGHT "):
-		return "", errAlreadyBought
+		return errAlreadyBought
 	}
-	return "", err
+	return err
 }
 
 // ship calls send for each order not yet shipped, oldest first. An order is

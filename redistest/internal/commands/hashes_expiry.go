@@ -91,7 +91,7 @@ func hpersist(c *client, args []string) error {
 	for _, name := range names {
 		c.Out.Int(edit.apply(c, name))
 	}
-	edit.save(c, args[1])
+	save(c, args[1], h, edit.event(), min(edit.changed, 1)) // Redis counts one change for all
 	return nil
 }
 
