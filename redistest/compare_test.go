@@ -90,7 +90,7 @@ func (t tally) same(command, label string, got, want resp.Reply) bool {
 		equal := true
 		for i := 0; equal && i < len(got.Items); i++ {
 			label := ""
-			if command == "XPENDING" && i == 2 {
+			if (command == "XPENDING" || command == "XREADGROUP") && i == 2 {
 				label = idleInPending
 			} else if i > 0 {
 				label = want.Items[i-1].Text

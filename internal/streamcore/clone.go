@@ -7,6 +7,7 @@ import "slices"
 func (s *Stream) Clone() *Stream {
 	c := s.CloneEntries()
 	c.groupWeight = s.groupWeight
+	c.producers = s.producers.clone()
 	for _, g := range s.groups {
 		c.groups = append(c.groups, g.cloneFor(c))
 	}

@@ -44,7 +44,8 @@ type Stream struct {
 	groups           []*Group // by name
 	groupWeight      int64    // their share of Weight
 	sweep            sweep
-	recorder         *Recorder // or nil
+	producers        *Producers // nil until asked for
+	recorder         *Recorder  // or nil
 }
 
 // An Entry is what a read returns.

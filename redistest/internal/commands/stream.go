@@ -64,7 +64,8 @@ func parseIDWith(s string, missingSeq uint64) (streamcore.ID, error) {
 func parseIDs(args []string) (ids []streamcore.ID, err error) {
 	ids = make([]streamcore.ID, len(args))
 	for i, arg := range args {
-		if ids[i], err = parseID(arg); err != nil {
+		ids[i], err = parseID(arg)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -112,7 +113,8 @@ func (e intervalEnd) parse(s string) (streamcore.ID, error) {
 }
 
 func parseInterval(startText, endText string) (start, end streamcore.ID, err error) {
-	if start, err = lowEnd.parse(startText); err == nil {
+	start, err = lowEnd.parse(startText)
+	if err == nil {
 		end, err = highEnd.parse(endText)
 	}
 	return start, end, err
@@ -127,7 +129,8 @@ func replyID(c *client, id streamcore.ID) {
 
 func replyEntry(c *client, e streamcore.Entry) {
 	c.Out.Array(2)
-	if replyID(c, e.ID); e.Fields == nil {
+	replyID(c, e.ID)
+	if e.Fields == nil {
 		c.Out.NullArray()
 	} else {
 		c.Out.Bulks(e.Fields)

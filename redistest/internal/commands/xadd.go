@@ -13,6 +13,8 @@ func xaddCommands() []command {
 		{"xadd", -5, write, firstKey, xadd},
 		{"xtrim", -4, write, firstKey, xtrim},
 		{"xsetid", -3, write, firstKey, xsetid},
+		{"xcfgset", -2, write, firstKey, xcfgset},
+		{"xidmprecord", 5, write, firstKey, xidmprecord},
 	}
 }
 
@@ -32,7 +34,8 @@ func (t *trimOptions) parse(opts *options) (ok bool, err error) {
 		err = t.parseThreshold(name, opts)
 	case name == "limit" && hasValue:
 		t.hasLimit = true
-		if t.Limit, err = parseInt(opts.take(2)[1]); t.Limit < 0 {
+		t.Limit, err = parseInt(opts.take(2)[1])
+		if t.Limit < 0 {
 			err = errorf("The LIMIT argument must be >= 0.")
 		}
 	case isPolicy && !t.hasPolicy:
@@ -58,7 +61,8 @@ func (t *trimOptions) parseThreshold(name string, opts *options) (err error) {
 		return err
 	}
 	t.Strategy = streamcore.ByMaxLen
-	if t.MaxLen, err = parseInt(threshold); t.MaxLen < 0 {
+	t.MaxLen, err = parseInt(threshold)
+	if t.MaxLen < 0 {
 		return errorf("The MAXLEN argument must be >= 0.")
 	}
 	return err
@@ -81,6 +85,7 @@ func (t *trimOptions) finish(needsStrategy bool) error {
 
 type addOptions struct {
 	trimOptions
+	once     idempotence
 	noCreate bool
 	id       streamcore.NewID
 	fields   []string
@@ -88,30 +93,47 @@ type addOptions struct {
 
 func parseAdd(opts options) (o addOptions, err error) {
 	for opts.more() {
-		if took, err := o.parse(&opts); err != nil {
+		took, err := o.parseOption(&opts)
+		if err != nil {
 			return o, err
-		} else if took {
+		}
+		if took {
 			continue
 		}
-		arg := opts.next()
-		if name := keyword(arg); name == "nomkstream" {
-			o.noCreate = true
-			continue
-		} else if name == "idmp" || name == "idmpauto" {
-			return o, errLacks("xadd " + name)
-		}
-		if o.id, err = parseNewID(arg); err != nil {
+		o.id, err = parseNewID(opts.next())
+		if err != nil {
 			return o, err
+		}
+		if o.id.HasMs && o.once.producer != "" {
+			return o, errorf("syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs")
 		}
 		break
 	}
 	if err := o.finish(false); err != nil {
 		return o, err
 	}
-	if o.fields = opts; len(opts) == 0 || len(opts)%2 != 0 {
+	if len(opts) == 0 || len(opts)%2 != 0 {
 		return o, errArity("xadd")
 	}
+	o.fields = opts
+	if o.once.producer != "" && o.once.token == "" {
+		o.once.token = tokenOf(o.fields)
+	}
 	return o, nil
+}
+
+// parseOption takes one option off the front of opts, and reports whether it could.
+func (o *addOptions) parseOption(opts *options) (ok bool, err error) {
+	if keyword((*opts)[0]) == "nomkstream" {
+		opts.next()
+		o.noCreate = true
+		return true, nil
+	}
+	ok, err = o.once.parse(opts)
+	if ok || err != nil {
+		return ok, err
+	}
+	return o.parse(opts)
 }
 
 func parseNewID(s string) (n streamcore.NewID, err error) {
@@ -146,6 +168,14 @@ func xadd(c *client, args []string) error {
 	case s == nil:
 		s = newStream(c, args[1])
 	}
+	if o.once.producer != "" {
+		p := producersOf(c, s)
+		if first, repeated := p.Find(o.once.producer, o.once.token); repeated {
+			p.Duplicates++
+			replyID(c, first)
+			return nil
+		}
+	}
 	id, err := s.Resolve(o.id, c.Now())
 	if errors.Is(err, streamcore.ErrExhausted) {
 		return errorf("The stream has exhausted the last possible ID, unable to add more items")
@@ -153,6 +183,9 @@ func xadd(c *client, args []string) error {
 		return errorf("The ID specified in XADD is equal or smaller than the target stream top item")
 	}
 	s.AppendAsRedis(id, o.fields)
+	if o.once.producer != "" {
+		s.Producers().Remember(o.once.producer, o.once.token, id)
+	}
 	c.DB.Changed(args[1], keyspace.Event{Class: keyspace.Stream, Name: "xadd", Wakes: true})
 	if s.Trim(o.Trim) > 0 {
 		c.DB.Changed(args[1], keyspace.Stream.Event("xtrim"))
@@ -163,6 +196,7 @@ func xadd(c *client, args []string) error {
 
 func newStream(c *client, key string) *streamcore.Stream {
 	s := new(streamcore.Stream)
+	s.Producers().Configure(c.Server.Settings.StreamIdmpDuration, c.Server.Settings.StreamIdmpMaxSize)
 	c.DB.Put(key, stream{s}, keyspace.NoExpiry)
 	return s
 }
@@ -200,11 +234,13 @@ func parseSetID(opts options) (o streamcore.SetID, err error) {
 	for err == nil && opts.more() {
 		switch name := opts.name(); {
 		case name == "entriesadded" && opts.more():
-			if o.EntriesAdded, err = parseInt(opts.next()); o.EntriesAdded < 0 {
+			o.EntriesAdded, err = parseInt(opts.next())
+			if o.EntriesAdded < 0 {
 				err = errorf("entries_added must be positive")
 			}
 		case name == "maxdeletedid" && opts.more():
-			if o.MaxDeleted, err = parseID(opts.next()); err == nil && o.Last.Less(o.MaxDeleted) {
+			o.MaxDeleted, err = parseID(opts.next())
+			if err == nil && o.Last.Less(o.MaxDeleted) {
 				err = errorf("The ID specified in XSETID is smaller than the provided max_deleted_entry_id")
 			}
 		default:

@@ -27,7 +27,8 @@ func parseGroupOptions(args []string) (mkStream bool, entriesRead int64, err err
 		case name == "mkstream" && keyword(args[1]) == "create":
 			mkStream = true
 		case name == "entriesread" && opts.more():
-			if entriesRead, err = parseInt(opts.next()); entriesRead < streamcore.Unknown {
+			entriesRead, err = parseInt(opts.next())
+			if entriesRead < streamcore.Unknown {
 				err = errorf("value for ENTRIESREAD must be positive or -1")
 			}
 		default:
@@ -98,7 +99,8 @@ func xgroupSetID(c *client, args []string) error {
 	}
 	last := s.LastID()
 	if cString(args[4]) != "$" {
-		if last, err = parseLooseID(args[4], 0); err != nil {
+		last, err = parseLooseID(args[4], 0)
+		if err != nil {
 			return err
 		}
 	}
@@ -124,15 +126,30 @@ func xgroupDestroy(c *client, args []string) error {
 func xgroupCreateConsumer(c *client, args []string) error {
 	_, g, err := namedGroup(c, args)
 	if err == nil {
-		c.Out.Bool(g.CreateConsumer(args[4], c.Now()))
+		c.Out.Bool(createConsumer(c, args[2], g, args[4]))
 	}
 	return err
 }
 
+// createConsumer adds a consumer to a group of the stream at key, and reports
+// whether it is new. Reads and claims do so too.
+func createConsumer(c *client, key string, g *streamcore.Group, name string) bool {
+	created := g.CreateConsumer(name, c.Now())
+	if created {
+		c.DB.Changed(key, keyspace.Stream.Aside("xgroup-createconsumer"))
+	}
+	return created
+}
+
 func xgroupDelConsumer(c *client, args []string) error {
 	_, g, err := namedGroup(c, args)
-	if err == nil {
-		c.Out.Count(g.DeleteConsumer(args[4]))
+	if err != nil {
+		return err
 	}
-	return err
+	existed := g.Consumer(args[4]) != nil
+	c.Out.Count(g.DeleteConsumer(args[4]))
+	if existed {
+		c.DB.Changed(args[2], keyspace.Stream.Aside("xgroup-delconsumer"))
+	}
+	return nil
 }

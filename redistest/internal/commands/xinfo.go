@@ -48,19 +48,26 @@ func startStreamInfo(c *client, s *streamcore.Stream, more int) {
 	w.Key("max-deleted-entry-id").Bulk(s.MaxDeletedID().String())
 	w.Key("entries-added").Int(s.EntriesAdded())
 	w.Key("recorded-first-entry-id").Bulk(s.FirstID().String())
-	// The fake lacks idempotent adds, so these stay as they start.
-	w.Key("idmp-duration").Int(100)
-	w.Key("idmp-maxsize").Int(100)
-	for _, name := range []string{"pids-tracked", "iids-tracked", "iids-added", "iids-duplicates"} {
-		w.Key(name).Int(0)
+
+	p := producersOf(c, s)
+	producers, tracked := p.Names(), 0
+	for _, name := range producers {
+		tracked += len(p.Adds(name))
 	}
+	w.Key("idmp-duration").Int(p.Duration)
+	w.Key("idmp-maxsize").Int(p.MaxSize)
+	w.Key("pids-tracked").Count(len(producers))
+	w.Key("iids-tracked").Count(tracked)
+	w.Key("iids-added").Int(p.Added)
+	w.Key("iids-duplicates").Int(p.Duplicates)
 }
 
 func replyStreamSummary(c *client, s *streamcore.Stream) {
 	startStreamInfo(c, s, 3)
 	c.Out.Key("groups").Count(len(s.Groups()))
 	edge := func(name string, entries []streamcore.Entry) {
-		if c.Out.Key(name); len(entries) == 0 {
+		c.Out.Key(name)
+		if len(entries) == 0 {
 			c.Out.Null()
 		} else {
 			replyEntry(c, entries[0])
@@ -81,7 +88,7 @@ func replyFullStream(c *client, s *streamcore.Stream, limit int) {
 		w.Key("name").Bulk(g.Name())
 		replyGroupPosition(c, g)
 		w.Key("pel-count").Count(g.NumPending())
-		w.Key("nacked-count").Int(0)
+		w.Key("nacked-count").Count(g.NumReleased())
 		replyFullPending(c, g, nil, limit)
 		w.Key("consumers")
 		replyEach(c, g.Consumers(), func(k *streamcore.Consumer) {
@@ -116,7 +123,8 @@ func replyFullPending(c *client, g *streamcore.Group, k *streamcore.Consumer, li
 // replyGroupPosition writes three pairs.
 func replyGroupPosition(c *client, g *streamcore.Group) {
 	pair := func(name string, n int64, known bool) {
-		if c.Out.Key(name); known {
+		c.Out.Key(name)
+		if known {
 			c.Out.Int(n)
 		} else {
 			c.Out.Null()

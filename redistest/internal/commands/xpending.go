@@ -14,6 +14,7 @@ func xpendingCommands() []command {
 		{"xpending", -3, readOnly, firstKey, xpending},
 		{"xclaim", -6, write, firstKey, xclaim},
 		{"xautoclaim", -6, write, firstKey, xautoclaim},
+		{"xnack", -7, write, firstKey, xnack},
 	}
 }
 
@@ -27,7 +28,8 @@ func xpending(c *client, args []string) (err error) {
 	}
 	var q streamcore.PendingQuery
 	if keyword(opts[0]) == "idle" {
-		if q.MinIdle, err = parseInt(opts.take(2)[1]); err != nil {
+		q.MinIdle, err = parseInt(opts.take(2)[1])
+		if err != nil {
 			return err
 		}
 		if len(opts) < 3 {
@@ -38,7 +40,8 @@ func xpending(c *client, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if q.Start, q.End, err = parseInterval(opts[0], opts[1]); err != nil {
+	q.Start, q.End, err = parseInterval(opts[0], opts[1])
+	if err != nil {
 		return err
 	}
 	g, err := existingGroup(c, args[1], args[2])
@@ -46,19 +49,25 @@ func xpending(c *client, args []string) (err error) {
 		return err
 	}
 	if len(opts) > 3 {
-		if q.Consumer = g.Consumer(opts[3]); q.Consumer == nil {
+		q.Consumer = g.Consumer(opts[3])
+		if q.Consumer == nil {
 			limit = 0
 		}
 	}
 	var pending []streamcore.Pending
-	if q.Count = toInt(limit); limit > 0 {
+	q.Count = toInt(limit)
+	if limit > 0 {
 		pending = g.Pending(q, c.Now())
 	}
 	replyEach(c, pending, func(p streamcore.Pending) {
 		c.Out.Array(4)
 		replyID(c, p.ID)
 		c.Out.Bulk(p.Consumer)
-		c.Out.Int(max(c.Now()-p.Time, 0))
+		if p.Released {
+			c.Out.Int(-1)
+		} else {
+			c.Out.Int(max(c.Now()-p.Time, 0))
+		}
 		c.Out.Int(p.Deliveries)
 	})
 	return nil
@@ -70,7 +79,8 @@ func pendingSummary(c *client, args []string) error {
 		return err
 	}
 	c.Out.Array(4)
-	if c.Out.Count(g.NumPending()); g.NumPending() == 0 {
+	c.Out.Count(g.NumPending())
+	if g.NumPending() == 0 {
 		c.Out.Null()
 		c.Out.Null()
 		c.Out.NullArray()
@@ -106,6 +116,7 @@ func xclaim(c *client, args []string) error {
 	if err := parseClaim(c, &claim, opts); err != nil {
 		return err
 	}
+	createConsumer(c, args[1], g, args[3])
 	replyClaimed(c, g.Claim(args[3], ids, claim, c.Now()), claim.JustID)
 	return nil
 }
@@ -160,7 +171,8 @@ func xautoclaim(c *client, args []string) error {
 		case name == "justid":
 			justID = true
 		case name == "count" && opts.more():
-			if limit, err = parseInt(opts.next()); err != nil || limit < 1 || limit > math.MaxInt64/16 {
+			limit, err = parseInt(opts.next())
+			if err != nil || limit < 1 || limit > math.MaxInt64/16 {
 				return errorf("COUNT must be > 0")
 			}
 		default:
@@ -171,6 +183,7 @@ func xautoclaim(c *client, args []string) error {
 	if err != nil {
 		return err
 	}
+	createConsumer(c, args[1], g, args[3])
 	claimed, deleted, next := g.AutoClaim(args[3], start, toInt(limit), max(minIdle, 0), justID, c.Now())
 	c.Out.Array(3)
 	replyID(c, next)

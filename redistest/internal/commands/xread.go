@@ -13,9 +13,9 @@ func xreadCommands() []command {
 	return []command{
 		{"xlen", 2, readOnly, firstKey, xlen},
 		{"xrange", -4, readOnly, firstKey, xrange},
-		{"xrevrange", -4, readOnly, firstKey, xrange},
+		{"xrevrange", -4, readOnly, firstKey, xrevrange},
 		{"xread", -4, readOnly | blocking, streamKeys, xread},
-		{"xreadgroup", -7, write | blocking, streamKeys, xread},
+		{"xreadgroup", -7, write | blocking, streamKeys, xreadgroup},
 	}
 }
 
@@ -31,12 +31,20 @@ func xlen(c *client, args []string) error {
 	return nil
 }
 
-// xrange is XREVRANGE too.
 func xrange(c *client, args []string) error {
-	low, high, reverse := args[2], args[3], lower(args[0]) == "xrevrange"
-	if reverse {
-		low, high = high, low
-	}
+	return replyRange(c, args, args[2], args[3], (*streamcore.Stream).Range)
+}
+
+func xrevrange(c *client, args []string) error {
+	return replyRange(c, args, args[3], args[2], func(s *streamcore.Stream, start, end streamcore.ID, count int) []streamcore.Entry {
+		return s.RevRange(end, start, count)
+	})
+}
+
+// A rangeReader returns up to count of the entries between two IDs, in its own order.
+type rangeReader func(s *streamcore.Stream, start, end streamcore.ID, count int) []streamcore.Entry
+
+func replyRange(c *client, args []string, low, high string, read rangeReader) error {
 	start, end, err := parseInterval(low, high)
 	if err != nil {
 		return err
@@ -46,7 +54,8 @@ func xrange(c *client, args []string) error {
 		if opts.name() != "count" || !opts.more() {
 			return errSyntax
 		}
-		if limit, err = parseInt(opts.next()); err != nil {
+		limit, err = parseInt(opts.next())
+		if err != nil {
 			return err
 		}
 	}
@@ -57,10 +66,8 @@ func xrange(c *client, args []string) error {
 		c.Out.Array(0)
 	case limit <= 0:
 		c.Out.NullArray()
-	case reverse:
-		replyEntries(c, s.RevRange(end, start, toInt(limit)))
 	default:
-		replyEntries(c, s.Range(start, end, toInt(limit)))
+		replyEntries(c, read(s, start, end, toInt(limit)))
 	}
 	return nil
 }
@@ -70,14 +77,21 @@ type streamRead struct {
 	grouped         bool
 	group, consumer string
 	noAck           bool
+	claims          bool  // CLAIM was given,
+	minIdle         int64 // with this
 	count           int   // zero: no limit
 	timeout         int64 // milliseconds; negative: do not block
 	keys, ids       []string
 	after           []streamcore.ID // where the ids lead; for a group, MaxID asks for new entries
 }
 
-func xread(c *client, args []string) error {
-	r := &streamRead{grouped: lower(args[0]) == "xreadgroup", timeout: -1}
+func xread(c *client, args []string) error { return (&streamRead{timeout: -1}).run(c, args) }
+
+func xreadgroup(c *client, args []string) error {
+	return (&streamRead{grouped: true, timeout: -1}).run(c, args)
+}
+
+func (r *streamRead) run(c *client, args []string) error {
 	streams, err := r.parseOptions(c, args[1:])
 	if err != nil {
 		return err
@@ -98,6 +112,9 @@ func xread(c *client, args []string) error {
 			}
 		}
 		c.Block(r.keys, r.timeout, func(key string) session.Retry { return r.retry(c, key) })
+		if r.claims {
+			c.Poll(func() bool { return r.canClaim(c) })
+		}
 	}
 	return nil
 }
@@ -126,7 +143,8 @@ func (r *streamRead) parseOptions(c *client, opts options) (streams []string, er
 		case !r.grouped && (name == "noack" || name == "claim" && opts.more() || name == "group" && len(opts) >= 2):
 			err = errorf("The %s option is only supported by XREADGROUP. You called XREAD instead.", strings.ToUpper(name))
 		case name == "claim" && opts.more():
-			err = errLacks("xreadgroup claim")
+			r.claims = true
+			r.minIdle, err = parseMinIdle(opts.next())
 		case name == "noack":
 			r.noAck = true
 		case name == "group" && len(opts) >= 2:
@@ -226,45 +244,4 @@ func (r *streamRead) retry(c *client, key string) session.Retry {
 		return session.Requeued
 	}
 	return session.Answered
-}
-
-// serve replies if there is anything to say, and reports whether there was.
-func (r *streamRead) serve(c *client) bool {
-	type result struct {
-		key     string
-		entries []streamcore.Entry
-	}
-	var results []result
-	for i, key := range r.keys {
-		var entries []streamcore.Entry
-		history := r.grouped && r.after[i] != streamcore.MaxID
-		switch s, _ := findStream(c, key); {
-		case s == nil:
-		case history:
-			entries = s.Group(r.group).ReadHistory(r.consumer, r.after[i], r.count, c.Now())
-		case r.grouped:
-			entries = s.Group(r.group).ReadNew(r.consumer, r.count, r.noAck, c.Now())
-		default:
-			entries = s.Read(r.after[i], r.count)
-		}
-		if history || len(entries) > 0 {
-			results = append(results, result{key, entries})
-		}
-	}
-	if len(results) == 0 {
-		return false
-	}
-	if c.Out.RESP3 {
-		c.Out.Map(len(results))
-	} else {
-		c.Out.Array(len(results))
-	}
-	for _, result := range results {
-		if !c.Out.RESP3 {
-			c.Out.Array(2)
-		}
-		c.Out.Bulk(result.key)
-		replyEntries(c, result.entries)
-	}
-	return true
 }

@@ -16,7 +16,7 @@ import (
 //	flags, ms, seq, number of pairs, pairs..., items    with its own
 //
 // where ms and seq are distances from the first ID, and items counts what the
-// entry has before it. Decoding drops the memory of idempotent producers.
+// entry has before it.
 type Stream struct{ *streamcore.Stream }
 
 const (
@@ -29,9 +29,6 @@ const (
 	// A node names its fields once for all its entries. This bounds how many times
 	// its own size they may come to; Redis's 100 entries to a node cannot reach it.
 	maxNameGrowth = 256
-
-	// Redis's defaults for idempotent producers, in seconds and IDs.
-	producerDuration, producerSize = 100, 100
 )
 
 func rawID(id streamcore.ID) []byte {
@@ -60,10 +57,24 @@ func (s Stream) encode(e *encoder) {
 	for _, g := range s.Groups() {
 		e.group(g)
 	}
-	const producers, added, duplicates = 0, 0, 0
-	for _, n := range []int{producerDuration, producerSize, producers, added, duplicates} {
-		e.count(n)
+	e.producers(s.Producers())
+}
+
+func (e *encoder) producers(p *streamcore.Producers) {
+	e.length(uint64(p.Duration))
+	e.length(uint64(p.MaxSize))
+	names := p.Names()
+	e.count(len(names))
+	for _, name := range names {
+		e.text(name)
+		e.count(len(p.Adds(name)))
+		for _, add := range p.Adds(name) {
+			e.text(add.Token)
+			e.id(add.ID)
+		}
 	}
+	e.length(uint64(p.Added))
+	e.length(uint64(p.Duplicates))
 }
 
 // nodeItems gives the node no names, and each entry its own.
@@ -141,7 +152,7 @@ func (d *decoder) stream(kind byte) Stream {
 		d.group(s, kind)
 	}
 	if kind >= typeStreamIdempotent {
-		d.skipProducers()
+		d.producers(s.Producers())
 	}
 	return s
 }
@@ -255,16 +266,15 @@ func (d *decoder) consumer(g *streamcore.Group, kind byte) *streamcore.Consumer 
 	return c
 }
 
-func (d *decoder) skipProducers() {
-	d.length() // how long IDs are remembered
-	d.length() // and how many
+func (d *decoder) producers(p *streamcore.Producers) {
+	p.Configure(int64(d.length()), int64(d.length()))
+	d.require(p.Duration > 0 && p.MaxSize > 0)
 	for range d.counted() {
-		d.text() // the producer
+		name := d.text()
 		for range d.counted() {
-			d.text() // its ID for an entry
-			d.id()   // and the stream's
+			p.Remember(name, d.text(), d.id())
 		}
 	}
-	d.length() // IDs added
-	d.length() // duplicates
+	p.Added = int64(d.length())
+	p.Duplicates = int64(d.length())
 }
