@@ -13,7 +13,7 @@ import (
 
 // A MemoryAttendanceStore is an [AttendanceStore] in memory, with every optional
 // ability. The zero value is empty and ready to use. Once a day expires, the next
-// call frees it for every scope.
+// calls free it for every scope, a part each.
 type MemoryAttendanceStore struct {
 	scopes buckets.Table[*scopeDays]
 }

@@ -11,8 +11,8 @@ import (
 )
 
 // A MemoryStore is a [Store] in memory, with every optional ability. The zero
-// MemoryStore is empty and ready to use. Once a month expires, the next call
-// frees it for every user.
+// MemoryStore is empty and ready to use. Once a month expires, the next calls
+// free it for every user, a part each.
 type MemoryStore struct {
 	users buckets.Table[*userYear]
 }

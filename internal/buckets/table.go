@@ -4,6 +4,7 @@ package buckets
 // shards of its names, and work on the whole table takes one shard at a time.
 //
 //	Table ─┬─ alarm: when the first bucket of any shard expires
+//	       ├─ backlog: the shards that wait for a sweep
 //	       └─ shards[hash(name)] ─┬─ lock, alarm
 //	                              ├─ values: name → all of that name's buckets
 //	                              └─ views:  for each save in progress, the old
@@ -11,10 +12,10 @@ package buckets
 
 import (
 	"iter"
-	"maps"
 	"math/bits"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/footfall/footfall/internal/hllcore"
@@ -46,8 +47,9 @@ type Value[V any] interface {
 // A Table holds a V for each name. The zero Table is empty. It is safe for
 // concurrent use.
 type Table[V Value[V]] struct {
-	alarm  alarm
-	shards [shardCount]shard[V]
+	alarm   alarm
+	backlog backlog
+	shards  [shardCount]shard[V]
 }
 
 type shard[V Value[V]] struct {
@@ -55,63 +57,13 @@ type shard[V Value[V]] struct {
 
 	mu     sync.RWMutex
 	alarm  alarm
+	behind atomic.Bool // it waits in the backlog
 	values map[string]V
 	views  []*shardView[V]
 }
 
 // shardOf is the same in every process, so equal tables save as equal bytes.
 func shardOf(name string) int { return int(hllcore.Hash(name) % shardCount) }
-
-// Sweep returns once every bucket that has expired is freed, even if another
-// caller is part of the way through that.
-func (t *Table[V]) Sweep(now time.Time) {
-	for i := range t.shards {
-		t.shards[i].sweep(Deadline(now.UnixMilli()))
-	}
-}
-
-// sweep frees the buckets that have expired. If several callers find some at
-// once, one does the work and the others go on.
-func (t *Table[V]) sweep(now Deadline) {
-	if !t.alarm.claim(now) {
-		return
-	}
-	for i := range t.shards {
-		s := &t.shards[i]
-		s.sweep(now)
-		t.alarm.set(s.alarm.at())
-	}
-}
-
-// sweep frees what has expired in s. Each call makes it for its own shards, so
-// that none sees a bucket which the table's sweep has yet to reach.
-func (s *shard[V]) sweep(now Deadline) {
-	if s.alarm.at() > now {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.alarm.at() > now {
-		return // swept while this call waited
-	}
-	var none V
-	earliest, before := Never, len(s.values)
-	for name, v := range s.values {
-		if v.Earliest() <= now {
-			s.preserve(name, v)
-			v = v.Sweep(now)
-			s.put(name, v)
-		}
-		if v != none {
-			earliest = min(earliest, v.Earliest())
-		}
-	}
-	s.alarm.reset(earliest)
-	// A map never shrinks, so make a new one, unless a view reads the old.
-	if len(s.values) < before && len(s.views) == 0 {
-		s.values = maps.Collect(maps.All(s.values))
-	}
-}
 
 // put stores v, or removes name if v is nil.
 func (s *shard[V]) put(name string, v V) {
@@ -135,13 +87,14 @@ type Edit[V Value[V]] struct {
 	name  string
 }
 
-// Edit sweeps, and then locks name for writing. A zero now sweeps nothing.
+// Edit sweeps, and then locks name for writing. A zero now expires nothing.
 func (t *Table[V]) Edit(name string, now time.Time) Edit[V] {
-	s := &t.shards[shardOf(name)]
+	i := shardOf(name)
 	present := Deadline(now.UnixMilli())
-	t.sweep(present)
-	s.sweep(present)
+	t.sweepSome(present)
+	t.sweepShard(i, present)
 
+	s := &t.shards[i]
 	s.mu.Lock()
 	v := s.values[name]
 	s.preserve(name, v)
@@ -190,11 +143,11 @@ func (set shardSet) all(yield func(int) bool) {
 // sweptShards sweeps, and returns the shards of names.
 func (t *Table[V]) sweptShards(now time.Time, names []string) shardSet {
 	present := Deadline(now.UnixMilli())
-	t.sweep(present)
+	t.sweepSome(present)
 	var set shardSet
 	for _, name := range names {
 		i := shardOf(name)
-		t.shards[i].sweep(present)
+		t.sweepShard(i, present)
 		set[i/64] |= 1 << (i % 64)
 	}
 	return set
@@ -256,10 +209,10 @@ func share[V Value[V]](v V) V {
 func (t *Table[V]) Scan(now time.Time, read func(map[string]V)) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		present := Deadline(now.UnixMilli())
-		t.sweep(present)
+		t.sweepSome(present)
 		for i := range t.shards {
 			s := &t.shards[i]
-			s.sweep(present)
+			t.sweepShard(i, present)
 			s.mu.RLock()
 			read(s.values)
 			s.mu.RUnlock()

@@ -133,3 +133,52 @@ func TestReadsOfManyNamesAreOneMoment(t *testing.T) {
 		r.Close()
 	}
 }
+
+func TestASweepIsSpreadOverCalls(t *testing.T) {
+	const names = 50_000
+	table, w := probes(names)
+	for call := range shardCount {
+		table.Read(time.UnixMilli(1000), "0").Close()
+		if looks := w.looks.Swap(0); looks > names/3 {
+			t.Fatalf("call %d took %d looks at %d names", call, looks, names)
+		}
+	}
+	held := 0
+	for i := range table.shards {
+		held += len(table.shards[i].values)
+	}
+	if held != names/2 {
+		t.Errorf("%d names are held, want %d", held, names/2)
+	}
+}
+
+func TestWhatASweepHasYetToReachIsNotSeen(t *testing.T) {
+	const names = 50_000
+	table, w := probes(names)
+	write := func(name string, now, expires Deadline) {
+		e := table.Edit(name, now.Time())
+		defer e.Close()
+		e.Put(&probe{expires: expires, work: w})
+		e.Expires(expires)
+	}
+	for i := 0; i < names; i += 4 {
+		write(strconv.Itoa(i), 0, 2000)
+	}
+	for _, step := range []struct {
+		now  Deadline
+		want int
+	}{{1000, names / 2}, {2000, names / 4}} {
+		table.Read(step.now.Time(), "0").Close()
+		if n, all := table.Len(), len(maps.Collect(table.All())); n != step.want || all != step.want {
+			t.Errorf("at %d, Len is %d and All yields %d; want %d", step.now, n, all, step.want)
+		}
+	}
+
+	// A clock that goes back revives nothing, and loses nothing written since.
+	write("late", 500, 800)
+	r := table.Read(time.UnixMilli(500), "late", "1", "4")
+	defer r.Close()
+	if r.Get("late") == nil || r.Get("1") != nil || r.Get("4") != nil {
+		t.Errorf("got %v, %v and %v; want only the first", r.Get("late"), r.Get("1"), r.Get("4"))
+	}
+}

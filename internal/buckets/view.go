@@ -18,6 +18,9 @@ type view[V Value[V]] struct {
 type shardView[V Value[V]] struct {
 	live map[string]V // the shard's map at the moment, which writers go on changing
 	old  map[string]V // of the names changed since; nil for a name that is new
+
+	behind bool     // at the moment, the shard had yet to be swept
+	until  Deadline // up to this time
 }
 
 // An entry is a name and its value.
@@ -59,6 +62,10 @@ func (t *Table[V]) view() *view[V] {
 	for i := range t.shards {
 		s := &t.shards[i]
 		v.shards[i].live = s.values
+		if s.behind.Load() {
+			v.shards[i].behind = true
+			v.shards[i].until = t.backlog.time()
+		}
 		s.views = append(s.views, &v.shards[i])
 	}
 	return v
@@ -71,14 +78,22 @@ func (v *view[V]) each(i int, visit func(name string, value V)) {
 	defer s.mu.Unlock()
 	for name, value := range part.live {
 		if _, changed := part.old[name]; !changed {
-			visit(name, value)
+			part.show(name, value, visit)
 		}
 	}
-	var none V
 	for name, value := range part.old {
-		if value != none {
-			visit(name, value)
-		}
+		part.show(name, value, visit)
+	}
+}
+
+// show calls visit with what had not expired of value, if there is any.
+func (part *shardView[V]) show(name string, value V, visit func(string, V)) {
+	var none V
+	if part.behind && value != none && value.Earliest() <= part.until {
+		value = value.Share().Sweep(part.until)
+	}
+	if value != none {
+		visit(name, value)
 	}
 }
 
@@ -144,6 +159,7 @@ func (t *Table[V]) replace(from *Table[V]) {
 		s := &t.shards[i]
 		s.values = from.shards[i].values
 		s.views = nil // they keep the old map, which nobody writes again
+		s.behind.Store(false)
 		s.alarm.reset(from.shards[i].alarm.at())
 		t.alarm.set(s.alarm.at())
 	}
