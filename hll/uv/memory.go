@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/hll/uv/internal/tally"
@@ -12,10 +13,11 @@ import (
 )
 
 // A MemoryStore is a [Store] in memory, with every optional ability. The zero
-// MemoryStore is empty and ready to use. Once a bucket expires, the next call
-// frees it, whichever page that call is about.
+// MemoryStore is empty and ready to use. Once a bucket expires, one of the next
+// calls frees it, whichever page that call is about.
 type MemoryStore struct {
-	pages buckets.Table[*pageDays]
+	pages    buckets.Table[*pageDays]
+	unpacked packingQueue
 }
 
 // pageDays holds a page's days, and its total under the date allTime.
@@ -58,18 +60,28 @@ func (s *MemoryStore) AddHashes(ctx context.Context, r AddRequest, hashes []uint
 	for _, visitor := range r.Visitors {
 		all = append(all, hllcore.Hash(visitor))
 	}
+	for _, page := range s.unpacked.take(r.Date, r.Now) {
+		s.pack(page)
+	}
 
 	page := s.pages.Edit(r.Page, r.Now)
 	defer page.Close()
-	total := ensureTally(&page, allTime, buckets.DeadlineOf(r.TotalExpires))
-	for _, hash := range all {
-		total.Add(hash)
-	}
-	day := ensureTally(&page, r.Date, buckets.DeadlineOf(r.Expires))
-	for _, hash := range all {
-		day.Add(hash)
+	totalWasPacked := addTo(&page, allTime, r.TotalExpires, all)
+	dayWasPacked := addTo(&page, r.Date, r.Expires, all)
+	if totalWasPacked || dayWasPacked {
+		s.unpacked.add(r.Page)
 	}
 	return nil
+}
+
+// addTo adds visitors to one of a page's tallies. A new one counts as packed.
+func addTo(page *buckets.Edit[*pageDays], date civil.Date, expires time.Time, hashes []uint64) (wasPacked bool) {
+	visitors := ensureTally(page, date, buckets.DeadlineOf(expires))
+	wasPacked = visitors.IsSettled()
+	for _, hash := range hashes {
+		visitors.Add(hash)
+	}
+	return wasPacked
 }
 
 // ensureTally returns one of a page's tallies to write to. When the page gains a
@@ -160,6 +172,7 @@ func (s *MemoryStore) Forget(ctx context.Context, page string) error {
 	if err := s.check(ctx); err != nil {
 		return err
 	}
+	s.unpacked.forget(page)
 	s.pages.Delete(page)
 	return nil
 }

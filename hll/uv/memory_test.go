@@ -85,6 +85,52 @@ func TestPastDaysArePacked(t *testing.T) {
 	}
 }
 
+func TestPagesThatGoQuietArePacked(t *testing.T) {
+	const pages = 300
+	visitors := contract.Visitors(1, 100)
+	for name, turn := range map[string]struct{ date, wait int }{
+		"a later date":                    {date: 1},
+		"a day passes on the same date":   {wait: 1},
+		"a day passes on an earlier date": {date: -9, wait: 1},
+	} {
+		now := contract.NewClock(day).Now()
+		store := new(uv.MemoryStore)
+		before := heap.Live()
+		for page := range pages {
+			must(0, store.Add(t.Context(), uv.AddRequest{Page: strconv.Itoa(page), Date: day, Visitors: visitors, Now: now}))
+		}
+		saved := must(store.MarshalBinary())
+		later := uv.AddRequest{Page: "other", Date: day.AddDays(turn.date), Visitors: visitors[:1], Now: now.AddDate(0, 0, turn.wait)}
+		for range 20 {
+			must(0, store.Add(t.Context(), later))
+		}
+		each := (heap.Live() - before - int64(cap(saved))) / (2 * pages) // a day and a total
+		t.Logf("%s: a bucket of 100 visitors takes %d bytes", name, each)
+		if each > 500 {
+			t.Error("want at most 500")
+		}
+		must(0, store.Forget(t.Context(), "other"))
+		if !bytes.Equal(must(store.MarshalBinary()), saved) {
+			t.Errorf("%s: packing changed the contents", name)
+		}
+	}
+}
+
+func TestReturningVisitorsAllocateNothing(t *testing.T) {
+	ctx, now := t.Context(), contract.NewClock(day).Now()
+	for _, n := range []int{5, 100} {
+		c, visitors := must(uv.NewCounter(uv.Config{})), contract.Visitors(1, n)
+		allocs := testing.AllocsPerRun(1, func() {
+			for i := range 1000 {
+				must(0, c.Visit(ctx, "p", now, visitors[i%n:][:1]...))
+			}
+		})
+		if allocs > 0 {
+			t.Errorf("1,000 visits by %d visitors made %v allocations", n, allocs)
+		}
+	}
+}
+
 func TestAVisitToABusyPageAllocatesNothing(t *testing.T) {
 	ctx, clock := t.Context(), contract.NewClock(day)
 	store, visitors := new(uv.MemoryStore), contract.Visitors(1, 4000)

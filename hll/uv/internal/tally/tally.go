@@ -22,7 +22,8 @@ import (
 )
 
 const (
-	// maxFew is the most keys that are kept in a plain list.
+	// maxFew is the most keys that are inserted into a plain list. So a quiet tally
+	// that gains only a few visitors never pays for building a sketch.
 	maxFew = 16
 
 	// maxKeys is the most visitors that are counted by their keys. The sparse
@@ -30,8 +31,8 @@ const (
 	// a key it is short of the 16 KiB at which it would leave its sparse form.
 	maxKeys = 3000
 
-	// checkEvery is how many inserts share the cost of one look at the size of
-	// the sparse sketch. So it may run past maxKeys, and then reads as if dense.
+	// checkEvery is the fewest inserts that share the cost of one look at the size
+	// of the sparse sketch. So it may run past maxKeys, and then reads as if dense.
 	checkEvery = 128
 
 	// neverSparse, as hll-sparse-max-bytes, gives a dense sketch at once.
@@ -52,24 +53,16 @@ type busy struct {
 	small *hyperloglog.Sketch // the second
 	full  *hllcore.Sketch     // the third
 
-	unchecked uint8 // inserts into small since its size was checked
+	inserted   uint8  // keys that few has gained
+	untilCheck uint16 // inserts into small before its size is checked
 }
 
 // Add adds the visitor with the given [hllcore.Hash].
 func (t *Tally) Add(hash uint64) {
 	if t.busy == nil {
-		t.wake()
+		*t = Tally{busy: &busy{few: t.quiet.unpack()}}
 	}
 	t.busy.add(hash)
-}
-
-// wake makes a quiet tally busy.
-func (t *Tally) wake() {
-	keys := t.keys()
-	*t = Tally{busy: new(busy)}
-	for _, k := range keys {
-		t.busy.add(k.hash())
-	}
 }
 
 func (b *busy) add(hash uint64) {
@@ -89,29 +82,36 @@ func (b *busy) addToFew(k key) {
 		return
 	}
 	b.few = slices.Insert(b.few, i, k)
+	b.inserted = min(b.inserted, maxFew) + 1
 	switch {
 	case len(b.few) > maxKeys:
 		*b = busy{full: sketchOf(b.few, neverSparse)}
-	case len(b.few) > maxFew && canReadSparse():
+	case b.inserted > maxFew && canReadSparse():
 		small := hyperloglog.New14()
 		for _, k := range b.few {
 			insert(small, k.hash())
 		}
-		*b = busy{small: small}
+		*b = busy{small: small, untilCheck: insertsBeforeCheck(len(b.few))}
 	}
 }
 
 func (b *busy) addToSmall(hash uint64) {
 	insert(b.small, hash)
-	b.unchecked++
-	if b.unchecked < checkEvery {
+	b.untilCheck--
+	if b.untilCheck > 0 {
 		return
 	}
-	b.unchecked = 0
-	if b.small.Estimate() > maxKeys { // at this size, the number of keys
+	keys := int(b.small.Estimate()) // at this size, the number of keys
+	if keys > maxKeys {
 		*b = busy{full: sketchOf(keysIn(b.small), neverSparse)}
+		return
 	}
+	b.untilCheck = insertsBeforeCheck(keys)
 }
+
+// insertsBeforeCheck puts off a look at the size of a sparse sketch, which
+// allocates, until it could be checkEvery past maxKeys.
+func insertsBeforeCheck(keys int) uint16 { return uint16(maxKeys + checkEvery - keys) }
 
 // Merge adds the visitors of a sketch. Their keys are not known, so from then on
 // t counts as PFCOUNT does.
@@ -132,6 +132,9 @@ func (t *Tally) Settle() {
 		*t = Tally{quiet: pack(keys)}
 	}
 }
+
+// IsSettled reports whether t is empty or packed.
+func (t *Tally) IsSettled() bool { return t.busy == nil }
 
 // Clone returns a copy of t that later writes to either leave alone.
 func (t Tally) Clone() Tally {
