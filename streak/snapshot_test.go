@@ -92,6 +92,8 @@ func TestSnapshotsRefuseDamage(t *testing.T) {
 	snapshottest.RefusesDamage(t, calendarFormat, calendar, newCalendar(leapDay, leapDay, History{Came: []Month{{}}}, rules{}))
 }
 
+// Give a short run of these -fuzzminimizetime=0x. Coverage follows the order of
+// maps, so the fuzzer otherwise spends up to a minute shrinking each new input.
 func FuzzTrackerSnapshot(f *testing.F) {
 	seed, _, _ := sampleStores(f)
 	snapshottest.Fuzz(f, trackerCodec.Format, func() *MemoryStore { return new(MemoryStore) }, func(t *testing.T, s *MemoryStore) {
