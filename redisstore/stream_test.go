@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -37,12 +36,7 @@ func freshStream(client redis.UniversalClient) *Stream {
 
 func streamSuite(t *testing.T, b backend) {
 	client := b.client(t)
-	contract.Stream(t, func(t *testing.T) contract.StreamCalls {
-		if strings.HasSuffix(t.Name(), "idle_consumers") && refusedWith(client.Eval(t.Context(), "return 1", nil).Err(), "ERR redistest lacks") {
-			t.Skip("removing a consumer takes a script")
-		}
-		return freshStream(client)
-	})
+	contract.Stream(t, func(*testing.T) contract.StreamCalls { return freshStream(client) })
 	t.Run("lost replies", func(t *testing.T) { checkStreamLostReplies(t, b) })
 	t.Run("what stops a consumer", func(t *testing.T) { checkConsumeStops(t, b) })
 	t.Run("push of a live stream", func(t *testing.T) { checkPushOfLiveStream(t, b) })
