@@ -37,17 +37,11 @@ func checkAbilities(t *testing.T, b backend) {
 
 func checkFleet(t *testing.T, b backend) {
 	client := b.client(t)
-	if refusedWith(client.Eval(t.Context(), "return 1", nil).Err(), "ERR redistest lacks") {
-		t.Skip("a sweep takes a script")
-	}
 	contract.Fleet(t, func(*testing.T) fleet.Store { return must(New(client, tagged())).Fleet("{couriers}") })
 }
 
 func checkRoster(t *testing.T, b backend) {
 	ctx, client := t.Context(), b.client(t)
-	if refusedWith(client.Eval(ctx, "return 1", nil).Err(), "ERR redistest lacks") {
-		t.Skip("the roster takes scripts")
-	}
 	contract.Roster(t, func() streak.RosterStore { return must(New(client, tagged())).Roster() })
 
 	c := tagged()

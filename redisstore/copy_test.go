@@ -72,9 +72,6 @@ func exported[B any](ctx context.Context, store any) []B {
 // checkCopy goes from memory to Redis, to another layout there, and to a directory.
 func checkCopy(t *testing.T, b backend) {
 	ctx, client, prefix := t.Context(), b.client(t), unique()
-	if refusedWith(client.Eval(ctx, "return 1", nil).Err(), "ERR redistest lacks") {
-		t.Skip("the roster takes scripts")
-	}
 	dir := must(footfall.Open(t.TempDir(), footfall.Config{Now: atNoon.Now, SyncEvery: time.Hour}))
 	defer dir.Close()
 	homes := []Home{inMemory(), must(New(client, tagged())), must(New(client, patterned())), dir}
