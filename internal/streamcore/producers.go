@@ -56,7 +56,8 @@ func (p *Producers) Find(producer, token string) (ID, bool) {
 // Remember notes an add that Find does not know, and forgets the producer's
 // oldest if it has too many.
 func (p *Producers) Remember(producer, token string, id ID) {
-	adds := append(p.adds[producer], Produced{strings.Clone(token), id})
+	adds := p.adds[producer]
+	adds = append(adds, Produced{strings.Clone(token), id})
 	if int64(len(adds)) > p.MaxSize {
 		adds = adds[1:]
 	}
