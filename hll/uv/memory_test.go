@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -112,6 +113,33 @@ func TestPagesThatGoQuietArePacked(t *testing.T) {
 		must(0, store.Forget(t.Context(), "other"))
 		if !bytes.Equal(must(store.MarshalBinary()), saved) {
 			t.Errorf("%s: packing changed the contents", name)
+		}
+	}
+}
+
+func TestPackingBesideVisitsAndSavesLosesNobody(t *testing.T) {
+	const writers, pages, days, each = 4, 40, 5, 6
+	clock, store := contract.NewClock(day), new(uv.MemoryStore)
+	c := must(uv.NewCounter(uv.Config{Clock: clock.Clock, Store: store}))
+	var wg sync.WaitGroup
+	for w := range writers {
+		wg.Go(func() {
+			for d := range days {
+				first := (w*days + d) * each
+				visitors := contract.Visitors(first+1, first+each)
+				for page := range pages {
+					must(0, c.Visit(t.Context(), strconv.Itoa(page), clock.StartOf(day.AddDays(d)), visitors...))
+				}
+				must(store.MarshalBinary())
+			}
+		})
+	}
+	wg.Wait()
+	for page := range pages {
+		name := strconv.Itoa(page)
+		first, total := must(c.Count(t.Context(), day, day, name)), must(c.Total(t.Context(), name))
+		if first != writers*each || total != writers*days*each {
+			t.Errorf("page %s has %d visitors on the first day, and %d in all", name, first, total)
 		}
 	}
 }
