@@ -96,6 +96,7 @@ func TestSaveOpensTheGateBeforeItsWork(t *testing.T) {
 		contract.Must(db.Streaks().Set(ctx, streak.SetRequest{User: name, Date: mayDay, Value: true}))
 		contract.Must(db.Attendance().Mark(ctx, streak.MarkRequest{Scope: name, Date: mayDay}))
 		contract.Must(db.Roster().ID(ctx, name))
+		swap(t, db.Fleet(""), courierAt(name, i%90))
 		contract.Must(db.Index("").Add(ctx, name, pointAt(i%90)))
 		noError(t, db.Visitors().Add(ctx, uv.AddRequest{Page: name, Date: mayDay, Visitors: people}))
 	}
@@ -141,7 +142,7 @@ func TestRestoreRefuses(t *testing.T) {
 }
 
 func TestUnknownKindOrOpcodeIsANewerVersion(t *testing.T) {
-	for _, key := range []string{"?", streaksKey, attendanceKey, visitorsKey, rosterKey, keyOf(kindIndex, "x")} {
+	for _, key := range []string{"?", streaksKey, attendanceKey, visitorsKey, rosterKey, keyOf(kindIndex, "x"), keyOf(kindFleet, "x")} {
 		disk := faultfs.New()
 		noError(t, openFake(t, disk).log.Commit(journal.Record{Key: key, Data: []byte{200}}, func(uint64) {}))
 		wantError(t, failureOf(open(disk.Kill(), fakeDir, Config{})), ErrVersion)
@@ -171,15 +172,17 @@ func TestGoldenFiles(t *testing.T) {
 // FuzzRecord gets past the checksums, which FuzzRestore seldom can.
 func FuzzRecord(f *testing.F) {
 	var seeding sync.Mutex
-	golden := contract.Must(os.ReadFile("testdata/directory-v2.golden"))
-	noError(f, journal.Read(golden, journalConfig(nil, 0), func(v journal.Value) error {
+	seed := func(v journal.Value) error {
 		seeding.Lock()
 		defer seeding.Unlock()
 		for _, record := range v.Records {
 			f.Add(v.Key, record)
 		}
 		return nil
-	}))
+	}
+	for _, path := range []string{"testdata/directory-v2.golden", fleetsGolden} {
+		noError(f, journal.Read(contract.Must(os.ReadFile(path)), journalConfig(nil, 0), seed))
+	}
 	f.Fuzz(func(t *testing.T, key string, record []byte) {
 		db := New(Config{Now: atMayDawn})
 		err := state{db}.Load(journal.Value{Key: key, Version: 2, Records: [][]byte{record}})

@@ -69,13 +69,13 @@ func (r *run) live(before func(faultfs.Call) error) {
 		r.db = db
 		r.synced()
 		wantFacts(r.t, db, r.latest())
-		r.write(12)
+		r.write(14)
 		r.compacting = true
 		if r.succeeded(db.Compact(r.t.Context())) {
 			r.synced()
 		}
 		r.compacting = false
-		r.write(7)
+		r.write(8)
 		if r.succeeded(db.Close()) {
 			r.synced()
 		}

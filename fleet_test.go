@@ -2,6 +2,7 @@ package footfall
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -52,4 +53,20 @@ func TestASweptMemberStaysSweptAfterReopening(t *testing.T) {
 			t.Errorf("%s still has a member that is gone", name)
 		}
 	}
+}
+
+func swap(t testing.TB, s fleet.Store, state fleet.State) {
+	t.Helper()
+	_, _, err := s.Swap(t.Context(), state)
+	noError(t, err)
+}
+
+const fleetsGolden = "testdata/fleets-v2.golden"
+
+// The golden's checkpoint has the vans ann, bob, cat and dan, at 1 to 4. Its
+// records move ann to 5, add the bike eve at 6, remove dan, and sweep one van at
+// cat's deadline.
+func TestGoldenFleets(t *testing.T) {
+	db := openDir(t, dirWith(t, contract.Must(os.ReadFile(fleetsGolden))), Config{})
+	wantFacts(t, db, facts{"fleet vans ann": 5, "fleet vans cat": 3, "fleet bikes eve": 6})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/footfall/footfall/bitmap"
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/geo/fleet"
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/internal/testkit/contract"
@@ -59,8 +61,14 @@ func failureOf[T any](_ T, err error) error { return err }
 // pointAt returns a point whose longitude rounds to n.
 func pointAt(n int) geo.Point { return geo.Point{Lon: float64(n), Lat: 10} }
 
+// courierAt returns a state whose point, zone and deadline all follow from n.
+func courierAt(name string, n int) fleet.State {
+	deadline := mayDawn.Add(time.Duration(n) * time.Minute)
+	return fleet.State{Member: name, Point: pointAt(n), Zones: []string{strconv.Itoa(n)}, Deadline: deadline}
+}
+
 // kindsOfStep is how many steps stepOf has: one for each opcode.
-const kindsOfStep = 22
+const kindsOfStep = 25
 
 // stepOf returns a step of the given kind. Serial must differ for each step.
 func stepOf(kind, serial int, rng *rand.Rand) step {
@@ -73,6 +81,7 @@ func stepOf(kind, serial int, rng *rand.Rand) step {
 	visitor, visits := "visitor"+strconv.Itoa(serial), fmt.Sprint("visits ", who, " ", date)
 	member, lon := strconv.FormatInt(number, 10), 1+serial%170
 	point := "point " + who + " " + member
+	couriers := "fleet " + member + " "
 
 	put := func(cond geo.Condition, allowed func(present bool) bool) step {
 		return step{
@@ -186,6 +195,31 @@ func stepOf(kind, serial int, rng *rand.Rand) step {
 				return failureOf(db.Stream("events").Add(ctx, "n", strconv.Itoa(serial)))
 			},
 			func(f facts) { f["entry "+strconv.Itoa(serial)]++ },
+		}, {
+			func(ctx context.Context, db *DB) error {
+				_, _, err := db.Fleet(member).Swap(ctx, courierAt(who, lon))
+				return err
+			},
+			func(f facts) { f[couriers+who] = lon },
+		}, {
+			func(ctx context.Context, db *DB) error {
+				_, _, err := db.Fleet(member).Remove(ctx, who)
+				return err
+			},
+			func(f facts) { delete(f, couriers+who) },
+		}, {
+			func(ctx context.Context, db *DB) error {
+				return failureOf(db.Fleet(member).Sweep(ctx, fleet.SweepRequest{Now: courierAt(who, lon).Deadline, Limit: 1}))
+			},
+			func(f facts) {
+				first, earliest := "", lon+1
+				for _, name := range slices.Sorted(slices.Values(people)) {
+					if at := f[couriers+name]; at != 0 && at < earliest {
+						first, earliest = couriers+name, at
+					}
+				}
+				delete(f, first)
+			},
 		},
 	}[kind]
 }
@@ -236,6 +270,15 @@ func factsOf(db *DB) facts {
 	for _, name := range contract.Must(db.IndexNames(ctx)) {
 		for member, p := range contract.Must(db.PullIndex(ctx, name)).All() {
 			f["point "+name+" "+member] = int(p.Lon + 0.5)
+		}
+	}
+	for _, name := range contract.Must(db.FleetNames(ctx)) {
+		for s, err := range db.Fleet(name).All(ctx) {
+			lon := int(contract.Must(s, err).Point.Lon + 0.5)
+			if want := courierAt(s.Member, lon); !slices.Equal(s.Zones, want.Zones) || !s.Deadline.Equal(want.Deadline) {
+				lon = -lon
+			}
+			f["fleet "+name+" "+s.Member] = lon
 		}
 	}
 	for _, e := range contract.Must(db.Stream("events").Range(ctx, stream.ID{}, stream.MaxID(), 0)) {
