@@ -34,7 +34,8 @@ type DB struct {
 	now      func() time.Time
 	log      *journal.Log // nil while the directory is being loaded
 	inMemory bool
-	values   sync.Map // from a key to its value
+	values   sync.Map          // from a key to its value
+	turns    [256]sync.RWMutex // see turnOf
 
 	backups atomic.Int32 // under way
 	closed  atomic.Bool

@@ -25,7 +25,7 @@ type logged struct {
 
 	// Changes share the gate. A save holds it alone while it fixes its moment.
 	gate     sync.RWMutex
-	position uint64 // of the last record applied; the journal applies one at a time
+	position uint64 // of the last record applied; they are applied one at a time
 	dropped  bool   // from the DB, for being empty
 }
 

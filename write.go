@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"sync"
 	"time"
 
+	"github.com/footfall/footfall/internal/hllcore"
 	"github.com/footfall/footfall/internal/journal"
 )
 
@@ -60,8 +62,14 @@ func writeOnly[C contents](ctx context.Context, db *DB, c change, apply func(con
 	return err
 }
 
-// typicalRecord is enough bytes for most records.
-const typicalRecord = 64
+const (
+	// typicalRecord is enough bytes for most records.
+	typicalRecord = 64
+
+	// largeRecord is the size from which applying a record can take longer than
+	// a sync.
+	largeRecord = 64 << 10
+)
 
 func (db *DB) commit(c change, apply func(*logged)) error {
 	if db.inMemory {
@@ -79,12 +87,46 @@ func (db *DB) commit(c change, apply func(*logged)) error {
 	db.sweepAhead(c)
 	data := append(make([]byte, 0, typicalRecord), byte(c.op))
 	record := journal.Record{Key: c.key, Data: c.encode(data), Freed: int64(c.freed)}
+	if len(record.Data) >= largeRecord {
+		return db.commitLarge(record, apply)
+	}
+	turn := db.turnOf(record.Key)
+	turn.RLock()
+	defer turn.RUnlock()
 	return db.log.Commit(record, func(position uint64) {
 		v := db.enter(record.Key)
 		apply(v)
 		v.position = position
 		db.leave(record.Key, v)
 	})
+}
+
+// commitLarge applies its record beside the journal, which would otherwise hold
+// every other write up. It has its key's turn alone, so no later record can
+// overtake it. It enters the value before the journal moves on, so no save can
+// miss it.
+func (db *DB) commitLarge(record journal.Record, apply func(*logged)) error {
+	turn := db.turnOf(record.Key)
+	turn.Lock()
+	defer turn.Unlock()
+
+	// On a goroutine of its own, since Commit may wait for a save of this value.
+	var applying sync.WaitGroup
+	defer applying.Wait()
+	return db.log.Commit(record, func(position uint64) {
+		v := db.enter(record.Key)
+		applying.Go(func() {
+			apply(v)
+			v.position = position
+			db.leave(record.Key, v)
+		})
+	})
+}
+
+// turnOf returns the lock that a key's writers hold from before they log until
+// they have applied. A few keys share each.
+func (db *DB) turnOf(key string) *sync.RWMutex {
+	return &db.turns[hllcore.Hash(key)%uint64(len(db.turns))]
 }
 
 // sweepAhead does any sweep that c would start. Left until c is applied, it would
