@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/footfall/footfall"
+	"github.com/footfall/footfall/internal/journal"
 )
 
 // standardStream stands for a file, as standard input or output.
@@ -54,7 +55,19 @@ func backup(ctx context.Context, c console, args []string) error {
 	if err := errors.Join(db.Backup(ctx, f), f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), path)
+	if err := os.Rename(f.Name(), path); err != nil {
+		return err
+	}
+	return syncDir(filepath.Dir(path))
+}
+
+// syncDir makes the names in a directory outlast a power cut.
+func syncDir(path string) error {
+	dir, err := journal.OS{}.OpenDir(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
 }
 
 // checkTarget refuses a path that a backup of dir must not replace.
