@@ -215,3 +215,10 @@ func wantUnreadable(t *testing.T, err error) {
 		t.Fatal(err)
 	}
 }
+
+// Otherwise a script could back the empty directory up over a good backup.
+func TestRefusedRestoreLeavesNothingToLoad(t *testing.T) {
+	dir := t.TempDir()
+	wantError(t, Restore(t.Context(), dir, strings.NewReader("not a backup")), ErrCorrupt)
+	wantError(t, failureOf(Load(dir, Config{})), fs.ErrNotExist)
+}

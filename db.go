@@ -27,9 +27,9 @@ type Config struct {
 	Now func() time.Time
 }
 
-// A DB holds an app's streaks, attendance, visitors, indexes and streams, in
-// memory or in a directory. Make one with [New] or [Open]. It is safe for
-// concurrent use.
+// A DB holds an app's streaks, attendance, roster, visitors, indexes, fleets and
+// streams, in memory or in a directory. Make one with [New] or [Open]. It is safe
+// for concurrent use.
 type DB struct {
 	now      func() time.Time
 	log      *journal.Log // nil while the directory is being loaded
@@ -124,6 +124,9 @@ func load(dir string, c Config) (*DB, error) {
 	data, err := os.ReadFile(filepath.Join(dir, fileName))
 	if err != nil {
 		return nil, err
+	}
+	if len(data) == 0 { // as a refused Restore leaves it
+		return nil, fmt.Errorf("it holds no DB: %w", os.ErrNotExist)
 	}
 	db := New(c)
 	return db, journal.Read(data, journalConfig(nil, 0), state{db}.Load)
