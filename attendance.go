@@ -8,6 +8,7 @@ import (
 
 	"github.com/footfall/footfall/bitmap"
 	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/buckets/bridge"
 	"github.com/footfall/footfall/internal/snapshot"
 	"github.com/footfall/footfall/streak"
 )
@@ -38,6 +39,10 @@ var nobody streak.MemoryAttendanceStore
 func (s attendanceStore) Mark(ctx context.Context, r streak.MarkRequest) (was bool, err error) {
 	if _, err := nobody.Unmark(ctx, r); err != nil {
 		return false, err
+	}
+	held := settled[attendance](ctx, s.db, attendanceKey)
+	if held != nil && bridge.RepeatsMark(&held.MemoryAttendanceStore, r) {
+		return true, nil
 	}
 	c := change{key: attendanceKey, op: opMark, now: r.Now, encode: markEncoder(r)}
 	return write(ctx, s.db, c, func(ctx context.Context, to *attendance) (bool, error) { return to.Mark(ctx, r) })

@@ -12,8 +12,10 @@ import (
 	"github.com/footfall/footfall/streak"
 )
 
-func checkIn(b *testing.B, db *DB, user int) {
-	r := streak.SetRequest{User: strconv.Itoa(user), Date: mayDay, Value: true, Now: mayDawn}
+// checkIn makes the nth check-in of some users who come every day. None is a
+// repeat, which would need no write.
+func checkIn(b *testing.B, db *DB, n, users int) {
+	r := streak.SetRequest{User: strconv.Itoa(n % users), Date: mayDay.AddDays(n / users), Value: true, Now: mayDawn}
 	contract.Must(db.Streaks().Set(b.Context(), r))
 }
 
@@ -25,7 +27,7 @@ func BenchmarkCheckIn64Writers(b *testing.B) {
 	for range 64 {
 		writers.Go(func() {
 			for n := int(next.Add(1)); n <= b.N; n = int(next.Add(1)) {
-				checkIn(b, db, n%100_000)
+				checkIn(b, db, n, 100_000)
 			}
 		})
 	}
@@ -36,14 +38,14 @@ func BenchmarkCheckIn64Writers(b *testing.B) {
 func BenchmarkCheckInSyncEvery(b *testing.B) {
 	db := openDir(b, b.TempDir(), Config{SyncEvery: time.Second})
 	for n := 0; b.Loop(); n++ {
-		checkIn(b, db, n%100_000)
+		checkIn(b, db, n, 100_000)
 	}
 }
 
 func BenchmarkCheckInMemory(b *testing.B) {
 	db := New(Config{})
 	for n := 0; b.Loop(); n++ {
-		checkIn(b, db, n%100_000)
+		checkIn(b, db, n, 100_000)
 	}
 }
 
@@ -53,7 +55,7 @@ func largeDB(b *testing.B, dir string) *DB {
 	db, rng := openDir(b, dir, Config{SyncEvery: time.Second}), newRand(1)
 	var index geo.Index
 	for n := range size {
-		checkIn(b, db, n)
+		checkIn(b, db, n, size)
 		contract.Must(index.Add(strconv.Itoa(n), geo.Point{Lon: 20 * rng.Float64(), Lat: 40 + 10*rng.Float64()}))
 	}
 	noError(b, db.PushIndex(b.Context(), "points", &index))
@@ -70,7 +72,7 @@ func BenchmarkCheckpoint(b *testing.B) {
 	writer.Go(func() {
 		for n := 0; !stop.Load(); n++ {
 			start := time.Now()
-			checkIn(b, db, n%1_000_000)
+			checkIn(b, db, 1_000_000+n, 1_000_000)
 			contract.Must(db.Index("points").Add(b.Context(), strconv.Itoa(n%1_000_000), pointAt(n%20)))
 			slowest = max(slowest, time.Since(start))
 			time.Sleep(100 * time.Microsecond)

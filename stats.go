@@ -6,7 +6,7 @@ import "time"
 // collector. They may gain fields in later releases.
 type Stats struct {
 	// What it holds. A bucket that has expired counts until it is freed.
-	StreakMonths    int64 // one for each user and month
+	StreakMonths    int64 // one for each user and month with a check-in; freezes do not count
 	AttendanceDays  int64 // one for each scope and day
 	VisitorSketches int64 // one for each page and day, and for each page's total
 	RosterIDs       int64 // given out, forgotten ones included

@@ -8,6 +8,7 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/buckets/bridge"
 	"github.com/footfall/footfall/internal/snapshot"
 	"github.com/footfall/footfall/streak"
 )
@@ -36,6 +37,9 @@ func (s streakStore) Set(ctx context.Context, r streak.SetRequest) (was bool, er
 	if err := r.Date.Validate(); err != nil {
 		return false, err
 	}
+	if s.repeats(ctx, opSetDay, r) {
+		return true, nil
+	}
 	return write(ctx, s.db, setChange(opSetDay, r), func(ctx context.Context, to *streaks) (bool, error) {
 		return to.Set(ctx, r)
 	})
@@ -45,14 +49,28 @@ func (s streakStore) SetFrozen(ctx context.Context, r streak.SetRequest) (was bo
 	if err := r.Date.Validate(); err != nil {
 		return false, err
 	}
+	if s.repeats(ctx, opSetFrozen, r) {
+		return true, nil
+	}
 	return write(ctx, s.db, setChange(opSetFrozen, r), func(ctx context.Context, to *streaks) (bool, error) {
 		return to.SetFrozen(ctx, r)
 	})
 }
 
+// repeats reports whether r sets a day that is safely set, for at least as long.
+func (s streakStore) repeats(ctx context.Context, op opcode, r streak.SetRequest) bool {
+	held := settled[streaks](ctx, s.db, streaksKey)
+	return held != nil && bridge.RepeatsDay(&held.MemoryStore, r, op == opSetFrozen)
+}
+
 func (s streakStore) Record(ctx context.Context, set streak.SetRequest, read streak.MonthsRequest) (was bool, h streak.History, err error) {
 	if err := cmp.Or(set.Date.Validate(), civil.ValidateRange(read.From, read.To)); err != nil {
 		return false, h, err
+	}
+	if held := settled[streaks](ctx, s.db, streaksKey); held != nil {
+		if history, repeats := bridge.RepeatsRecord(&held.MemoryStore, set, read); repeats {
+			return true, history.(streak.History), nil
+		}
 	}
 	was, err = write(ctx, s.db, setChange(opSetDay, set), func(ctx context.Context, to *streaks) (was bool, err error) {
 		was, h, err = to.Record(ctx, set, read)

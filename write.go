@@ -31,6 +31,19 @@ func view[C any](ctx context.Context, db *DB, key string) (*C, error) {
 	return new(C), nil
 }
 
+// settled returns the contents of a key, in which a write can look for its own
+// effect. All of them are safe, so one that finds it there need not be logged.
+// It is nil if there is no such saving to make, or if the write cannot start.
+func settled[C any](ctx context.Context, db *DB, key string) *C {
+	if db.check(ctx) != nil || db.inMemory {
+		return nil
+	}
+	if v := db.find(key); v != nil {
+		return any(v.(*logged).contents).(*C)
+	}
+	return nil
+}
+
 // walk is view for a read that yields, which starts when its loop does.
 func walk[C, T any](ctx context.Context, db *DB, key string, read func(*C) iter.Seq2[T, error]) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
