@@ -198,7 +198,8 @@ func alternatives(rule []string) (choices [][]string, rest []string) {
 		if isOneOf(token, "([{") {
 			depth++
 		} else if isOneOf(token, ")]}") {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return choices, rule[i+1:]
 			}
 		}

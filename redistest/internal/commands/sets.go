@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/footfall/footfall/redistest/internal/collection"
+	"github.com/footfall/footfall/redistest/internal/session"
 )
 
 func setCommands() []command {
@@ -21,9 +22,9 @@ func setCommands() []command {
 		{"sdiff", -2, readOnly, allKeys, setOperation(collection.Difference).reply},
 		{"sinter", -2, readOnly, allKeys, sinter},
 		{"sintercard", -3, readOnly, countedKeys(1), sinterCard},
-		{"sunionstore", -3, write, allKeys, setOperation(collection.Union).store},
-		{"sdiffstore", -3, write, allKeys, setOperation(collection.Difference).store},
-		{"sinterstore", -3, write, allKeys, setOperation(collection.Intersection).store},
+		{"sunionstore", -3, write, allKeys, setOperation(collection.Union).store("sunionstore")},
+		{"sdiffstore", -3, write, allKeys, setOperation(collection.Difference).store("sdiffstore")},
+		{"sinterstore", -3, write, allKeys, setOperation(collection.Intersection).store("sinterstore")},
 	}
 }
 
@@ -157,12 +158,15 @@ func (op setOperation) reply(c *client, args []string) error {
 	return err
 }
 
-func (op setOperation) store(c *client, args []string) error {
-	sets, err := openSets(c, args[2:])
-	if err == nil {
-		storeResult(c, args[1], op(sets, setLimits(c)), lower(args[0]), 1)
+// store returns a handler that stores the result, and publishes event.
+func (op setOperation) store(event string) session.Handler {
+	return func(c *client, args []string) error {
+		sets, err := openSets(c, args[2:])
+		if err == nil {
+			storeResult(c, args[1], op(sets, setLimits(c)), event, 1)
+		}
+		return err
 	}
-	return err
 }
 
 func sinter(c *client, args []string) error {

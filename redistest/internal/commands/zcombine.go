@@ -26,6 +26,8 @@ const (
 	difference
 )
 
+var storeEvents = [...]string{union: "zunionstore", intersection: "zinterstore", difference: "zdiffstore"}
+
 var aggregates = map[string]collection.Aggregate{
 	"sum": collection.Sum, "min": collection.Min, "max": collection.Max, "count": collection.Count,
 }
@@ -131,7 +133,7 @@ func (q combination) store(c *client, args []string) error {
 	if err := q.parse(c, args[0], args[2:]); err != nil {
 		return err
 	}
-	storeScored(c, args[1], q.result(), lower(args[0]))
+	storeScored(c, args[1], q.result(), storeEvents[q.op])
 	return nil
 }
 

@@ -33,6 +33,8 @@ const (
 	byLex
 )
 
+var removalEvents = [...]string{byRank: "zremrangebyrank", byScore: "zremrangebyscore", byLex: "zremrangebylex"}
+
 // A boundary finds the rank at which one end of a range falls.
 type boundary func(*collection.SortedSet) int
 
@@ -98,7 +100,7 @@ func (k rangeKind) remove(c *client, args []string) error {
 	if err != nil {
 		return err
 	}
-	removeScored(c, args[1], s, s.Ascending(ranks.from, ranks.len()), lower(args[0]))
+	removeScored(c, args[1], s, s.Ascending(ranks.from, ranks.len()), removalEvents[k])
 	c.Out.Count(ranks.len())
 	return nil
 }
