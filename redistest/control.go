@@ -41,7 +41,8 @@ func (s *Server) SetTime(t time.Time) { s.core().SetTime(t) }
 func (s *Server) Advance(d time.Duration) { s.core().Advance(d) }
 
 // Do runs one command, to set up or inspect a test, on a connection of its own
-// to database 0. It never blocks, and [Server.Fail] does not apply to it.
+// to database 0. It never blocks, and [Server.Fail] does not apply to it. It
+// stops a script that runs past busy-reply-threshold, by default five seconds.
 //
 // The result is as in RESP2: a string, an int64, a []any of results, or nil. An
 // error reply is returned as an error with Redis's text.

@@ -2,7 +2,6 @@ package redistest_test
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -88,14 +87,11 @@ func (e *episode) compareEvents(p *pair) {
 	}
 }
 
-// unpublishedEvents matches those that the fake lacks.
-var unpublishedEvents = regexp.MustCompile(`:xgroup-(create|del)consumer `)
-
 // events takes the channels and messages of the pushes.
 func (w *wire) events() (events []string) {
 	for _, push := range w.pushes {
 		events = append(events, strings.TrimPrefix(push.Items[2].Text, "__keyevent@")+" "+push.Items[3].Text)
 	}
 	w.pushes = nil
-	return slices.DeleteFunc(events, unpublishedEvents.MatchString)
+	return events
 }

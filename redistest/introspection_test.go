@@ -33,7 +33,8 @@ func (p *pair) expectSame(t *testing.T, lines string) {
 }
 
 // lackingInFamilies is the commands of the covered families that the fake lacks.
-var lackingInFamilies = strings.Fields("migrate trimslots pfdebug pfselftest xnack xcfgset xidmprecord")
+// They move keys between servers, or debug one.
+var lackingInFamilies = strings.Fields("migrate trimslots pfdebug pfselftest")
 
 func TestLiveFamiliesAreWhole(t *testing.T) {
 	_, p := livePair(t)
@@ -44,8 +45,8 @@ func TestLiveFamiliesAreWhole(t *testing.T) {
 		}
 		for _, command := range want.Items {
 			has := slices.ContainsFunc(got.Items, func(r resp.Reply) bool { return r.Text == command.Text })
-			if !has && !slices.Contains(lackingInFamilies, command.Text) {
-				t.Errorf("the fake lacks %s", command.Text)
+			if listed := slices.Contains(lackingInFamilies, command.Text); has == listed {
+				t.Errorf("%s: the fake has it: %t; it is listed as lacking: %t", command.Text, has, listed)
 			}
 		}
 	}
@@ -68,6 +69,66 @@ func TestLiveCommandInfo(t *testing.T) {
 					t.Errorf("%s is wrong about %s", name, word)
 				}
 			}
+		}
+	}
+}
+
+func TestLiveKeyFlags(t *testing.T) {
+	_, p := livePair(t)
+	calls := []string{
+		"set a b GET", "set a b IFEQ c", "delex a IFDNE b", "bitfield a GET u8 0", "bitfield a INCRBY u8 0 1",
+		"sort a BY x STORE b", "georadius a 0 0 1 m STOREDIST b", "pfmerge a b c", "bitop AND a b c", "eval x 0",
+		"zunionstore a 2 b c", "msetex 2 a 1 b 2", "xread STREAMS a b 0 0", "xreadgroup GROUP g c STREAMS a 0",
+	}
+	for _, name := range commands.Table().Names() {
+		if spec := commands.Table().Spec(name); spec.Keys != nil {
+			words := strings.Split(name, "|")
+			calls = append(calls, join(words)+strings.Repeat(" 1", max(spec.Arity, -spec.Arity)-len(words)))
+		}
+	}
+	for _, protocol := range []string{"2", "3"} {
+		p.do("HELLO", protocol)
+		for _, call := range calls {
+			p.expectSame(t, "COMMAND GETKEYSANDFLAGS "+call)
+		}
+	}
+}
+
+func TestLiveCountsOfChangesAndScripts(t *testing.T) {
+	_, p := livePair(t)
+	counts := regexp.MustCompile(`(rdb_changes_since_last_save|number_of_\w+):\d+`)
+	for line := range strings.Lines(`MSET a 1 b 2
+RENAME a b
+SWAPDB 0 1
+SET a 1
+BITFIELD f SET u8 0 1 SET u8 8 1 SET u8 8 1
+FLUSHDB
+XGROUP CREATE x g 0 MKSTREAM
+XADD x 1 a b
+XADD x 2 a b
+XADD x 3 a b
+XGROUP CREATE x h 0
+XGROUP CREATECONSUMER x g c
+XREADGROUP GROUP g d STREAMS x >
+XREADGROUP GROUP g d STREAMS x >
+XREADGROUP GROUP g d STREAMS x 0
+XCLAIM x g c 0 1 2
+XAUTOCLAIM x g d 0 0
+XNACK x g FAIL IDS 2 1 2
+XACK x g 1 2 9
+XGROUP SETID x g 0
+XGROUP DELCONSUMER x g c
+XSETID x 9
+XDEL x 1 2 8
+XGROUP DESTROY x g
+EVAL "return 1" 0
+FUNCTION LOAD "#!lua name=a\nredis.register_function('f', function() end)"
+FUNCTION DELETE a
+FUNCTION FLUSH`) {
+		p.do(split(strings.TrimSpace(line))...)
+		got, want := p.do("INFO", "memory", "persistence")
+		if a, b := counts.FindAllString(got.Text, -1), counts.FindAllString(want.Text, -1); !slices.Equal(a, b) {
+			t.Fatalf("after %s INFO has %v, want %v", line, a, b)
 		}
 	}
 }

@@ -13,9 +13,14 @@ func startEndless(t *testing.T, srv *redistest.Server, command string) (runner, 
 	runner, other = dialFake(t, srv), dialFake(t, srv)
 	other.expect("CONFIG SET busy-reply-threshold 1", `+"OK"`)
 	runner.send(split(command)...)
+	awaitBusy(other)
+	return runner, other
+}
+
+func awaitBusy(w *wire) {
 	for {
-		if strings.HasPrefix(other.do("PING").Text, "BUSY") {
-			return runner, other
+		if strings.HasPrefix(w.do("PING").Text, "BUSY") {
+			return
 		}
 	}
 }
@@ -56,6 +61,38 @@ func TestCloseEndsAScriptThatHasWritten(t *testing.T) {
 	_, other := startEndless(t, srv, `EVAL "while true do redis.call('INCR', 'n') end" 0`)
 	expectRefusal(t, other, "GET n", "BUSY")
 	srv.Close()
+}
+
+func TestDoStopsAScriptThatNeverEnds(t *testing.T) {
+	srv := redistest.Start(t)
+	dialFake(t, srv).expect("CONFIG SET busy-reply-threshold 1", `+"OK"`)
+	_, err := srv.Do("EVAL", "while true do end", "0")
+	if err == nil || !strings.HasPrefix(err.Error(), "ERR Script killed") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestStopDropsTheScriptsThatWait(t *testing.T) {
+	srv := redistest.Start(t)
+	runner, other := dialFake(t, srv), dialFake(t, srv)
+	other.expect("CONFIG SET busy-reply-threshold 1", `+"OK"`)
+	runner.write(strings.Repeat("EVAL 'while true do end' 0\r\n", 100))
+	awaitBusy(other)
+	srv.Stop()
+}
+
+func TestAThresholdOfZeroIsNeverBusy(t *testing.T) {
+	srv := redistest.Start(t)
+	runner, other := dialFake(t, srv), dialFake(t, srv)
+	other.expect("CONFIG SET busy-reply-threshold 0", `+"OK"`)
+	runner.send("EVAL", "for i = 1, 30000 do redis.call('INCR', 'n') end", "0")
+	reply := other.do("GET", "n")
+	for reply.Null {
+		reply = other.do("GET", "n")
+	}
+	if reply.Text != "30000" {
+		t.Errorf("got %v", reply)
+	}
 }
 
 // The errors are those of Redis 8.8 in cluster mode.

@@ -96,7 +96,14 @@ func (s *Server) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 // of the socket that it stands for, if any.
 func (s *Server) connect(addr, localAddr string) (*memconn.Conn, error) {
 	theirs, ours := memconn.New()
-	link := session.Link{Sink: ours, Gone: ours.Ended(), HangUp: func() { _ = ours.Close() }, Addr: addr, LocalAddr: localAddr}
+	link := session.Link{
+		Sink:      ours,
+		Gone:      ours.Ended(),
+		HangUp:    func() { _ = ours.Close() },
+		HungUp:    ours.Closed,
+		Addr:      addr,
+		LocalAddr: localAddr,
+	}
 	return theirs, s.spawn(&s.conns, ours, func() {
 		client := s.core().Connect(link)
 		defer client.Close()

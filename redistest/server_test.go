@@ -166,7 +166,7 @@ func TestDo(t *testing.T) {
 		t.Errorf("got %#v, %v", got, err)
 	}
 	for _, command := range []string{
-		"SAVE", "REPLICAOF NO ONE", "MODULE LIST", "CLIENT PAUSE 1", "CONFIG SET maxmemory 1mb",
+		"SAVE", "REPLICAOF NO ONE", "MODULE LIST", "COMMAND DOCS", "CONFIG SET maxmemory 1mb",
 	} {
 		if _, err := srv.Do(split(command)...); err == nil || !strings.Contains(err.Error(), "redistest lacks") {
 			t.Errorf("%s: got %v", command, err)
@@ -199,7 +199,8 @@ func TestScansMeetEachNameOnce(t *testing.T) {
 			}
 			cursor = page.Items[0].Text
 		}
-		if slices.Sort(got); !slices.Equal(got, want) || pages < 2 {
+		slices.Sort(got)
+		if !slices.Equal(got, want) || pages < 2 {
 			t.Errorf("%s met %d names in %d pages", command, len(got), pages)
 		}
 	}

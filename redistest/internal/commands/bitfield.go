@@ -68,13 +68,15 @@ func runFieldCalls(c *client, key string, calls []fieldCall) error {
 	if err != nil {
 		return errorf("%v", err)
 	}
-	grew, changed := s.len() > size, false
+	grew, changes := s.len() > size, 0
 	c.Out.Array(len(calls))
 	for _, call := range calls {
 		r, used := results[0], 1
 		if call.writes() {
 			r, used = results[1], 3
-			changed = changed || r.OK && (grew || results[0].Value != results[2].Value)
+			if r.OK && (grew || results[0].Value != results[2].Value) {
+				changes++
+			}
 		}
 		results = results[used:]
 		if r.OK {
@@ -83,8 +85,8 @@ func runFieldCalls(c *client, key string, calls []fieldCall) error {
 			c.Out.Null()
 		}
 	}
-	if changed {
-		c.DB.Changed(key, keyspace.String.Event("setbit"))
+	if changes > 0 {
+		c.DB.Changed(key, keyspace.String.Event("setbit").Counting(changes))
 	}
 	return nil
 }

@@ -22,6 +22,8 @@ func clientCommands() []command {
 		{"client|list", -2, noScript, nil, clientList},
 		{"client|kill", -3, noScript, nil, clientKill},
 		{"client|unblock", -3, noScript, nil, clientUnblock},
+		{"client|pause", -3, noScript, nil, clientPause},
+		{"client|unpause", 2, noScript, nil, clientUnpause},
 	}
 }
 
@@ -236,5 +238,31 @@ func clientUnblock(c *client, args []string) error {
 		other.Unblock(reason)
 	}
 	c.Out.Bool(blocked)
+	return nil
+}
+
+func clientPause(c *client, args []string) error {
+	if len(args) > 4 {
+		return errSubcommand(args)
+	}
+	mode := "all"
+	if len(args) == 4 {
+		mode = keyword(args[3])
+	}
+	if mode != "all" && mode != "write" {
+		return errorf("CLIENT PAUSE mode must be WRITE or ALL")
+	}
+	timeout, err := parseTimeout(c, args[2])
+	if err != nil {
+		return err
+	}
+	c.Server.Pause(timeout, mode == "all")
+	c.Out.OK()
+	return nil
+}
+
+func clientUnpause(c *client, _ []string) error {
+	c.Server.Unpause()
+	c.Out.OK()
 	return nil
 }

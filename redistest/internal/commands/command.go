@@ -17,6 +17,7 @@ func commandCommands() []command {
 		{"command|count", 2, 0, nil, commandCount},
 		{"command|list", -2, 0, nil, commandList},
 		{"command|getkeys", -3, 0, nil, commandGetKeys},
+		{"command|getkeysandflags", -3, 0, nil, commandGetKeysAndFlags},
 	}
 }
 
@@ -132,31 +133,4 @@ func commandList(c *client, args []string) error {
 	}
 	c.Out.Bulks(slices.DeleteFunc(slices.Clone(c.Server.Table.Names()), func(name string) bool { return !wanted(name) }))
 	return nil
-}
-
-func commandGetKeys(c *client, args []string) error {
-	call := args[2:]
-	spec, err := c.Server.Resolve(call)
-	switch {
-	case spec == nil:
-		return errorf("Invalid command specified")
-	case spec.Keys == nil || isPubSub(spec):
-		return errorf("The command has no key arguments")
-	case err != nil:
-		return errorf("Invalid number of arguments specified for command")
-	}
-	keys := spec.KeysOf(call)
-	if len(keys) == 0 && !hasRedisFlag(spec, "no_mandatory_keys") {
-		return errorf("Invalid arguments specified for command")
-	}
-	c.Out.Bulks(keys)
-	return nil
-}
-
-// isPubSub reports whether a command's arguments are channels, which have slots
-// but are no keys.
-func isPubSub(spec *session.Spec) bool { return hasRedisFlag(spec, "pubsub") }
-
-func hasRedisFlag(spec *session.Spec, flag string) bool {
-	return slices.ContainsFunc(redisinfo.Command(spec.Name)[redisinfo.Flags].Items, func(r resp.Reply) bool { return r.Text == flag })
 }

@@ -58,6 +58,7 @@ func swapDB(c *client, args []string) error {
 		return err
 	}
 	c.Server.Space.Swap(first, second)
+	c.Server.Changes++
 	c.Out.OK()
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 
 func functionCommands() []command {
 	return []command{
-		{"fcall", -3, noScript, countedKeys(2), mayWrite.fcall},
+		{"fcall", -3, noScript | mayReplicate, countedKeys(2), mayWrite.fcall},
 		{"fcall_ro", -3, readOnly | noScript, countedKeys(2), onlyReads.fcall},
 		{"function", -2, 0, nil, nil},
 		{"function|load", -3, write | noScript, nil, functionLoad},
@@ -64,6 +64,7 @@ func functionLoad(c *client, args []string) error {
 	}
 	name, err := scriptingOf(c).functions.Load(code, len(opts) > 0)
 	if err == nil {
+		c.Server.Changes++
 		c.Out.Bulk(name)
 	}
 	return err
@@ -73,6 +74,7 @@ func functionDelete(c *client, args []string) error {
 	if !scriptingOf(c).functions.Delete(args[2]) {
 		return errorf("Library not found")
 	}
+	c.Server.Changes++
 	c.Out.OK()
 	return nil
 }
@@ -85,6 +87,7 @@ func functionFlush(c *client, args []string) error {
 		return errorf("FUNCTION FLUSH only supports SYNC|ASYNC option")
 	}
 	scriptingOf(c).functions = lua.Functions{}
+	c.Server.Changes++
 	c.Out.OK()
 	return nil
 }
@@ -192,6 +195,7 @@ func functionRestore(c *client, args []string) error {
 	if err := scriptingOf(c).functions.Restore(codes, policy == "flush", policy == "replace"); err != nil {
 		return err
 	}
+	c.Server.Changes++
 	c.Out.OK()
 	return nil
 }

@@ -69,7 +69,7 @@ func infoFigures(s *session.Server) map[string]string {
 
 	clients := s.Clients()
 	putCount("connected_clients", len(clients))
-	putCount("blocked_clients", count(clients, (*client).Blocked))
+	putCount("blocked_clients", count(clients, (*client).Blocked)+count(clients, (*client).Paused))
 	putCount("pubsub_clients", count(clients, (*client).Subscribed))
 	putCount("watching_clients", count(clients, (*client).Watching))
 	putCount("tracking_clients", count(clients, func(c *client) bool { return c.Tracking().On }))
@@ -80,6 +80,11 @@ func infoFigures(s *session.Server) map[string]string {
 	putCount("pubsub_channels", len(s.Subscriptions(session.Channel)))
 	putCount("pubsub_patterns", len(s.Subscriptions(session.Pattern)))
 	putCount("pubsubshard_channels", len(s.Subscriptions(session.ShardChannel)))
+
+	code := session.State[scripting](s)
+	putCount("number_of_cached_scripts", code.scripts.Len())
+	putCount("number_of_functions", code.functions.Len())
+	putCount("number_of_libraries", len(code.functions.Libraries()))
 
 	var calls, failures int64
 	for _, stats := range s.Stats.Commands {

@@ -172,21 +172,24 @@ func dbSize(c *client, _ []string) error {
 	return nil
 }
 
-func flushDB(c *client, args []string) error { return flush(c, args[1:], c.DB.Flush) }
+func flushDB(c *client, args []string) error { return flush(c, args[1:], c.DB) }
 
 func flushAll(c *client, args []string) error {
-	return flush(c, args[1:], func() {
-		for i := range keyspace.Databases {
-			c.Server.Space.DB(i).Flush()
-		}
-	})
+	dbs := make([]*keyspace.DB, keyspace.Databases)
+	for i := range dbs {
+		dbs[i] = c.Server.Space.DB(i)
+	}
+	return flush(c, args[1:], dbs...)
 }
 
-func flush(c *client, opts []string, empty func()) error {
+func flush(c *client, opts []string, dbs ...*keyspace.DB) error {
 	if !isFlushMode(opts) {
 		return errSyntax
 	}
-	empty()
+	for _, db := range dbs {
+		c.Server.Changes += int64(db.Len())
+		db.Flush()
+	}
 	c.Server.InvalidateAll()
 	c.Out.OK()
 	return nil

@@ -8,9 +8,9 @@ import (
 
 func scriptCommands() []command {
 	return []command{
-		{"eval", -3, noScript, countedKeys(2), mayWrite.eval},
+		{"eval", -3, noScript | mayReplicate, countedKeys(2), mayWrite.eval},
 		{"eval_ro", -3, readOnly | noScript, countedKeys(2), onlyReads.eval},
-		{"evalsha", -3, noScript, countedKeys(2), mayWrite.evalSHA},
+		{"evalsha", -3, noScript | mayReplicate, countedKeys(2), mayWrite.evalSHA},
 		{"evalsha_ro", -3, readOnly | noScript, countedKeys(2), onlyReads.evalSHA},
 		{"script", -2, 0, nil, nil},
 		{"script|load", 3, noScript, nil, scriptLoad},

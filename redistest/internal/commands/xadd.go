@@ -268,7 +268,7 @@ func xsetid(c *client, args []string) error {
 		return errorf("The entries_added specified in XSETID is smaller than the target stream length")
 	}
 	s.SetID(o)
-	c.DB.Changed(args[1], keyspace.Stream.Aside("xsetid"))
+	c.DB.Changed(args[1], keyspace.Stream.Aside("xsetid").Counting(1))
 	c.Out.OK()
 	return nil
 }

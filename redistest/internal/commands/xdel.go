@@ -14,17 +14,19 @@ func xdelCommands() []command {
 	}
 }
 
-// countIDs replies with how many of some IDs apply succeeds on. Redis reads no
-// ID unless the stream or group exists.
-func countIDs(c *client, exists bool, args []string, apply func(streamcore.ID) bool) error {
+// countIDs replies with how many of some IDs apply succeeds on, and returns that.
+// Redis reads no ID unless the stream or group exists.
+func countIDs(c *client, exists bool, args []string, apply func(streamcore.ID) bool) (int, error) {
 	if !exists {
 		args = nil
 	}
 	ids, err := parseIDs(args)
-	if err == nil {
-		c.Out.Count(count(ids, apply))
+	if err != nil {
+		return 0, err
 	}
-	return err
+	n := count(ids, apply)
+	c.Out.Count(n)
+	return n, nil
 }
 
 func xdel(c *client, args []string) error {
@@ -32,14 +34,11 @@ func xdel(c *client, args []string) error {
 	if err != nil {
 		return err
 	}
-	changed := false
-	err = countIDs(c, s != nil, args[2:], func(id streamcore.ID) bool {
-		deleted := s.Delete(id, streamcore.KeepRef) == streamcore.Deleted
-		changed = changed || deleted
-		return deleted
+	deleted, err := countIDs(c, s != nil, args[2:], func(id streamcore.ID) bool {
+		return s.Delete(id, streamcore.KeepRef) == streamcore.Deleted
 	})
-	if changed {
-		c.DB.Changed(args[1], keyspace.Stream.Event("xdel"))
+	if deleted > 0 {
+		c.DB.Changed(args[1], keyspace.Stream.Event("xdel").Counting(deleted))
 	}
 	return err
 }
@@ -49,7 +48,9 @@ func xack(c *client, args []string) error {
 	if err != nil {
 		return err
 	}
-	return countIDs(c, g != nil, args[3:], g.Ack)
+	acked, err := countIDs(c, g != nil, args[3:], g.Ack)
+	c.Server.Changes += int64(acked)
+	return err
 }
 
 func xdelex(c *client, args []string) error {

@@ -19,12 +19,12 @@ func xgroupCommands() []command {
 const errNeedsStream replyError = "ERR The XGROUP subcommand requires the key to exist. " +
 	"Note that for CREATE you may want to use the MKSTREAM option to create an empty stream automatically."
 
-// parseGroupOptions reads the options of CREATE or SETID.
-func parseGroupOptions(args []string) (mkStream bool, entriesRead int64, err error) {
+// parseGroupOptions reads the options of CREATE or, without MKSTREAM, of SETID.
+func parseGroupOptions(args []string, mayMake bool) (mkStream bool, entriesRead int64, err error) {
 	entriesRead = streamcore.Unknown
 	for opts := options(args[5:]); err == nil && opts.more(); {
 		switch name := opts.name(); {
-		case name == "mkstream" && keyword(args[1]) == "create":
+		case name == "mkstream" && mayMake:
 			mkStream = true
 		case name == "entriesread" && opts.more():
 			entriesRead, err = parseInt(opts.next())
@@ -39,7 +39,7 @@ func parseGroupOptions(args []string) (mkStream bool, entriesRead int64, err err
 }
 
 func xgroupCreate(c *client, args []string) error {
-	mkStream, entriesRead, err := parseGroupOptions(args)
+	mkStream, entriesRead, err := parseGroupOptions(args, true)
 	if err != nil {
 		return err
 	}
@@ -59,14 +59,15 @@ func xgroupCreate(c *client, args []string) error {
 	if err != nil {
 		return err
 	}
+	event := keyspace.Stream.Aside("xgroup-create").Counting(1)
 	if s == nil {
 		s = newStream(c, args[2])
-		c.DB.Changed(args[2], keyspace.Event{})
+		event.Unwatched = false
 	}
 	if s.CreateGroup(args[3], last, entriesRead) == nil {
 		return replyError("BUSYGROUP Consumer Group name already exists")
 	}
-	c.DB.Changed(args[2], keyspace.Stream.Aside("xgroup-create"))
+	c.DB.Changed(args[2], event)
 	c.Out.OK()
 	return nil
 }
@@ -86,7 +87,7 @@ func namedGroup(c *client, args []string) (*streamcore.Stream, *streamcore.Group
 }
 
 func xgroupSetID(c *client, args []string) error {
-	_, entriesRead, err := parseGroupOptions(args)
+	_, entriesRead, err := parseGroupOptions(args, false)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func xgroupSetID(c *client, args []string) error {
 		}
 	}
 	g.SetID(last, entriesRead)
-	c.DB.Changed(args[2], keyspace.Stream.Aside("xgroup-setid"))
+	c.DB.Changed(args[2], keyspace.Stream.Aside("xgroup-setid").Counting(1))
 	c.Out.OK()
 	return nil
 }
@@ -117,7 +118,7 @@ func xgroupDestroy(c *client, args []string) error {
 	}
 	destroyed := s.DestroyGroup(args[3])
 	if destroyed {
-		c.DB.Changed(args[2], keyspace.Event{Class: keyspace.Stream, Name: "xgroup-destroy", Wakes: true, Unwatched: true})
+		c.DB.Changed(args[2], keyspace.Event{Class: keyspace.Stream, Name: "xgroup-destroy", Changes: 1, Wakes: true, Unwatched: true})
 	}
 	c.Out.Bool(destroyed)
 	return nil
@@ -136,7 +137,7 @@ func xgroupCreateConsumer(c *client, args []string) error {
 func createConsumer(c *client, key string, g *streamcore.Group, name string) bool {
 	created := g.CreateConsumer(name, c.Now())
 	if created {
-		c.DB.Changed(key, keyspace.Stream.Aside("xgroup-createconsumer"))
+		c.DB.Changed(key, keyspace.Stream.Aside("xgroup-createconsumer").Counting(1))
 	}
 	return created
 }
@@ -149,7 +150,7 @@ func xgroupDelConsumer(c *client, args []string) error {
 	existed := g.Consumer(args[4]) != nil
 	c.Out.Count(g.DeleteConsumer(args[4]))
 	if existed {
-		c.DB.Changed(args[2], keyspace.Stream.Aside("xgroup-delconsumer"))
+		c.DB.Changed(args[2], keyspace.Stream.Aside("xgroup-delconsumer").Counting(1))
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ func xnack(c *client, args []string) error {
 	}
 	released := count(ids, func(id streamcore.ID) bool { return g.Nack(id, nack) })
 	if released > 0 {
-		c.DB.Changed(args[1], keyspace.Event{Wakes: true, Unwatched: true})
+		c.DB.Changed(args[1], keyspace.Event{Changes: released, Wakes: true, Unwatched: true})
 	}
 	c.Out.Count(released)
 	return nil

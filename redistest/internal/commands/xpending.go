@@ -149,6 +149,7 @@ func parseClaim(c *client, claim *streamcore.Claim, opts options) (err error) {
 }
 
 func replyClaimed(c *client, entries []streamcore.Entry, justID bool) {
+	c.Server.Changes += int64(len(entries))
 	if justID {
 		replyEach(c, entries, func(e streamcore.Entry) { replyID(c, e.ID) })
 	} else {

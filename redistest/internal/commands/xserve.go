@@ -53,9 +53,14 @@ func (r *streamRead) read(c *client, key string, after streamcore.ID) (reply fun
 		history := g.ReadHistory(r.consumer, after, r.count, c.Now())
 		return func() { replyEntries(c, history) }
 	case r.claims:
-		return replyIfAny(c, g.ReadClaim(r.consumer, r.minIdle, r.count, r.noAck, c.Now()), replyReclaimed)
+		reply = replyIfAny(c, g.ReadClaim(r.consumer, r.minIdle, r.count, r.noAck, c.Now()), replyReclaimed)
+	default:
+		reply = replyIfAny(c, g.ReadNew(r.consumer, r.count, r.noAck, c.Now()), replyEntry)
 	}
-	return replyIfAny(c, g.ReadNew(r.consumer, r.count, r.noAck, c.Now()), replyEntry)
+	if reply != nil {
+		c.Server.Changes++
+	}
+	return reply
 }
 
 func replyIfAny[T any](c *client, items []T, reply func(*client, T)) func() {

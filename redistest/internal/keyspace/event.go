@@ -44,6 +44,12 @@ func (c Class) Event(name string) Event { return Event{Class: c, Name: name} }
 // Aside is Event for one that is Unwatched.
 func (c Class) Aside(name string) Event { return Event{Class: c, Name: name, Unwatched: true} }
 
+// Counting returns e as one that changed n items.
+func (e Event) Counting(n int) Event {
+	e.Changes = n
+	return e
+}
+
 // wake is the event that does nothing else.
 var wake = Event{Wakes: true, Unwatched: true}
 

@@ -137,6 +137,13 @@ func (c *Conn) Close() error {
 	return nil
 }
 
+// Closed reports whether this end has been closed.
+func (c *Conn) Closed() bool {
+	c.in.mu.Lock()
+	defer c.in.mu.Unlock()
+	return c.in.readClosed
+}
+
 // Ended returns a channel that is closed once no more bytes can arrive.
 func (c *Conn) Ended() <-chan struct{} { return c.in.ended }
 

@@ -5,6 +5,7 @@ package redisinfo
 
 import (
 	_ "embed"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -34,6 +35,7 @@ func HasCommand(name string) bool { return commands()[name] != "" }
 const (
 	Flags      = 2
 	Categories = 6
+	keySpecs   = 8
 )
 
 // Command returns the items of COMMAND INFO's entry for a command that Redis
@@ -41,6 +43,22 @@ const (
 func Command(name string) []resp.Reply {
 	entry, _ := resp.ParseReply(commands()[name])
 	return entry.Items
+}
+
+// KeyFlags returns how a command uses its i'th key. No command that the fake has
+// treats its keys in more than two ways: the first, and all the rest.
+func KeyFlags(name string, i int) []string {
+	specs := Command(name)[keySpecs].Items
+	spec := specs[0]
+	if i > 0 {
+		spec = specs[len(specs)-1]
+	}
+	label := slices.IndexFunc(spec.Items, func(r resp.Reply) bool { return r.Text == "flags" })
+	var flags []string
+	for _, flag := range spec.Items[label+1].Items {
+		flags = append(flags, flag.Text)
+	}
+	return flags
 }
 
 // A Kind is the kind of value that a setting takes.

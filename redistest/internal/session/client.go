@@ -29,6 +29,7 @@ type Client struct {
 	replies       ReplyMode
 	muted         bool // the reply in hand is not to be sent
 	quit          bool
+	paused        bool // its command waits for CLIENT PAUSE to end
 
 	connected, active int64 // Unix milliseconds
 	last              *Spec
@@ -59,6 +60,7 @@ type Link struct {
 	Sink   io.Writer       // for replies and pushes
 	Gone   <-chan struct{} // closed when the client goes, which ends any wait
 	HangUp func()
+	HungUp func() bool // whether the server's end is closed, by HangUp or otherwise
 
 	Addr, LocalAddr string // empty for a connection in memory
 }
@@ -165,15 +167,22 @@ func (c *Client) start(args []string) (waiting *blockedCall, more bool) {
 	s := c.Server
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.awaitScript() {
-		c.answerBusy(args)
-		return nil, true
+	for {
+		free := s.awaitScript(s.Settings.BusyReplyThreshold)
+		switch {
+		case c.isGone() && c.link.HungUp():
+			return nil, false // it was killed or dropped, and its unread commands go with it
+		case !free:
+			c.answerBusy(args)
+			return nil, true
+		case !c.mustPause(args):
+			s.step(func() { c.answer(args) })
+			return c.waiting, !c.quit
+		}
+		if !c.awaitUnpause() {
+			return nil, false
+		}
 	}
-	if c.quit {
-		return nil, false // another client killed it
-	}
-	s.step(func() { c.answer(args) })
-	return c.waiting, !c.quit
 }
 
 // answer runs a command and sends its reply.

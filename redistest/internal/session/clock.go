@@ -50,6 +50,7 @@ func (s *Server) jump(t time.Time) {
 	s.tick()
 	if skipped > 0 {
 		s.hastenBlocked(skipped)
+		s.hastenPause(skipped)
 	}
 }
 

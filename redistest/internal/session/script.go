@@ -1,8 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/footfall/footfall/redistest/internal/resp"
@@ -44,6 +46,10 @@ func (c *Client) RunScript(kind ScriptKind, run func(ctx context.Context) error)
 	defer stop(nil)
 	if s.closed {
 		stop(ErrClosed)
+	}
+	if c.direct { // the test waits for this one, so nobody else would stop it
+		limit := time.AfterFunc(millis(s.testPatience()), func() { stop(ErrKilled) })
+		defer limit.Stop()
 	}
 	s.script = &script{kind: kind, client: c, resp3: c.Out.RESP3, started: time.Now(), ctx: ctx, stop: stop, done: make(chan struct{})}
 	s.mu.Unlock()
@@ -121,11 +127,17 @@ func (s *Server) stopScript(cause error) {
 	s.waitFor(s.script, nil)
 }
 
+// testPatience returns for how many milliseconds a script may hold up the test's
+// own calls. Unlike clients, those never wait for ever.
+func (s *Server) testPatience() int64 {
+	return cmp.Or(s.Settings.BusyReplyThreshold, defaultSettings.BusyReplyThreshold)
+}
+
 // awaitScript waits until no script is running. It gives up, and returns false,
-// on one that has run for busy-reply-threshold.
-func (s *Server) awaitScript() bool {
+// on one that has run for limit milliseconds, unless that is zero.
+func (s *Server) awaitScript(limit int64) bool {
 	for s.script != nil {
-		left := millis(s.Settings.BusyReplyThreshold) - time.Since(s.script.started)
+		left := millis(cmp.Or(limit, math.MaxInt64)) - time.Since(s.script.started)
 		if left <= 0 {
 			return false
 		}

@@ -48,6 +48,7 @@ type Server struct {
 	subscribers [numTopics]map[string]clientSet
 	blocking    blocking
 	script      *script // the one that is running, if any
+	pause       *pause  // the one in force, if any
 
 	expiryTimer *time.Timer
 	timerDue    int64 // when expiryTimer is set for, or never
@@ -94,7 +95,7 @@ func State[T any](s *Server) *T {
 func (s *Server) Step(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for !s.awaitScript() {
+	for !s.awaitScript(s.testPatience()) {
 		s.stopScript(ErrKilled)
 	}
 	s.step(change)
@@ -120,7 +121,7 @@ func (s *Server) step(change func()) {
 	s.setExpiryTimer()
 }
 
-// Close stops any script, and the server's timer. It is a step. The clients
+// Close stops any script, and the server's timers. It is a step. The clients
 // must be closed too.
 func (s *Server) Close() {
 	s.mu.Lock()
@@ -130,11 +131,14 @@ func (s *Server) Close() {
 		s.stopScript(ErrClosed)
 	}
 	s.stopExpiryTimer()
+	s.Unpause()
 }
 
 // KeyChanged implements [keyspace.Observer].
 func (s *Server) KeyChanged(key keyspace.Key, event keyspace.Event) {
-	if !event.Unwatched {
+	if event.Unwatched {
+		s.Changes += int64(event.Changes)
+	} else {
 		s.spoilWatchers(key)
 		s.invalidate(key.Name)
 		if event.Class != keyspace.Expired {

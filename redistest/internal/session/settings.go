@@ -15,7 +15,7 @@ type Settings struct {
 	ZSetMaxListpackEntries, ZSetMaxListpackValue int64
 	HLLSparseMaxBytes                            int64
 	StreamIdmpDuration, StreamIdmpMaxSize        int64
-	BusyReplyThreshold                           int64  // milliseconds
+	BusyReplyThreshold                           int64  // milliseconds; zero: never
 	Events                                       Events // notify-keyspace-events
 }
 

@@ -98,7 +98,7 @@ func (c *Client) flags() string {
 	}
 	add('P', c.Subscribed())
 	add('x', c.tx.open)
-	add('b', c.Blocked())
+	add('b', c.Blocked() || c.paused)
 	add('t', c.cache.On)
 	add('B', c.cache.Broadcast)
 	add('d', c.tx.spoiled)

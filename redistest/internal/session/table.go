@@ -34,7 +34,7 @@ const (
 	NoScript                          // a script may not call it
 	Blocking                          // it may wait
 	NoAuth                            // it needs no password
-	MayReplicate                      // to a read-only script, it is a write
+	MayReplicate                      // to a read-only script or CLIENT PAUSE, it is a write
 	Immediate                         // it runs at once, even after MULTI
 	WhileSubscribed                   // a RESP2 subscriber may send it
 	WhileBusy                         // it runs even while a script does
