@@ -31,7 +31,7 @@ var _ = addFamily(family{
 // The stream's last ID is far in the future. So automatic IDs do not depend on
 // the clock, and no add is forgotten for its age.
 func TestIdempotentAddsMatchRedis(t *testing.T) {
-	const future = 9_000_000_000_000
+	const future int64 = 9_000_000_000_000
 	theirs, rng := realredis.Redis(t), rand.New(rand.NewPCG(1, 1))
 	ours := redis.NewClient(&redis.Options{Dialer: redistest.Start(t).Dial, ReadTimeout: -1})
 	defer ours.Close()

@@ -41,7 +41,8 @@ func Start(ctx context.Context, program string, args ...string) (s *Server, err 
 	// Another process can take a port between our choosing it and the server's
 	// binding it.
 	for range 3 {
-		if s, err = start(ctx, program, args); !errors.Is(err, errExited) {
+		s, err = start(ctx, program, args)
+		if !errors.Is(err, errExited) {
 			break
 		}
 	}

@@ -25,7 +25,8 @@ func heapPerTally(n int) float64 {
 func TestNeverOutgrowsASketch(t *testing.T) {
 	for n, limit := range map[int]float64{1: 100, maxKeys: 12288, maxKeys + checkEvery/2: 12288} {
 		size := heapPerTally(n)
-		if t.Logf("%d visitors take %.0f bytes", n, size); size > limit {
+		t.Logf("%d visitors take %.0f bytes", n, size)
+		if size > limit {
 			t.Errorf("want at most %.0f", limit)
 		}
 	}
