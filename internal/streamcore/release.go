@@ -100,9 +100,6 @@ func (g *Group) NextClaim(minIdle int64) (at int64, ok bool) {
 		if !finder.Find(id) {
 			continue
 		}
-		if d.owner == nobody {
-			return 0, true
-		}
 		at, ok = min(at, d.time+min(minIdle, math.MaxInt64-d.time)), true
 	}
 	return at, ok
@@ -111,6 +108,8 @@ func (g *Group) NextClaim(minIdle int64) (at int64, ok bool) {
 // longestIdle returns the entries that have been idle for minIdle, the longest first.
 func (g *Group) longestIdle(minIdle, now int64) []Pending {
 	idle := g.Pending(PendingQuery{End: MaxID, MinIdle: minIdle}, now)
+	// Unlike XCLAIM, this takes a released entry to have been idle since time 0.
+	idle = slices.DeleteFunc(idle, func(p Pending) bool { return p.Released && now < minIdle })
 	slices.SortFunc(idle, func(a, b Pending) int {
 		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(g.pending.get(a.ID).turn, g.pending.get(b.ID).turn))
 	})

@@ -93,14 +93,13 @@ func linsert(c *client, args []string) error {
 	return nil
 }
 
-// parseIndex parses a place in l, which counts from the right if it is negative.
-func parseIndex(l *collection.List, text string) (i int, inRange bool, err error) {
-	n, err := parseInt(text)
+// indexIn returns a place in l, which counts from the right if it is negative.
+func indexIn(l *collection.List, n int64) (i int, inRange bool) {
 	i = toInt(n)
 	if i < 0 {
 		i += l.Len()
 	}
-	return i, 0 <= i && i < l.Len(), err
+	return i, 0 <= i && i < l.Len()
 }
 
 func lindex(c *client, args []string) error {
@@ -108,7 +107,8 @@ func lindex(c *client, args []string) error {
 	if err != nil {
 		return err
 	}
-	i, inRange, err := parseIndex(l, args[2])
+	n, err := parseInt(args[2])
+	i, inRange := indexIn(l, n)
 	switch {
 	case err != nil && l.Len() > 0: // Redis reads no index for a missing key
 		return err
@@ -128,11 +128,12 @@ func lset(c *client, args []string) error {
 	if l.Len() == 0 {
 		return errNoKey
 	}
-	i, inRange, err := parseIndex(l, args[2])
+	n, err := parseInt(args[2])
 	if err != nil {
 		return err
 	}
 	l.Expect(args[3:], listNodeSize(c))
+	i, inRange := indexIn(l, int64(int32(n))) // Redis keeps only 32 bits of the index here
 	if !inRange {
 		return errorf("index out of range")
 	}
