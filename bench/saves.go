@@ -6,6 +6,7 @@ import (
 	"log"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -153,7 +154,7 @@ func (b *bench) mixedLoad(w io.Writer) {
 
 	writeHeader(w, "a mixed load, while saves run", "calls", "median", "99%", "99.9%", "longest")
 	for i, c := range calls {
-		all := append(latencies[0][i], latencies[1][i]...)
+		all := slices.Concat(latencies[0][i], latencies[1][i])
 		cells := []string{c.name, fmt.Sprint(len(all))}
 		for _, q := range []float64{0.5, 0.99, 0.999, 1} {
 			cells = append(cells, duration(all.quantile(q)))
