@@ -143,12 +143,21 @@ func (s *Stream) Consume(ctx context.Context, group string, c stream.Consumer) e
 // from [stream.Open] does.
 type keptStream struct {
 	stream *stream.Stream
-	kept   bridge.Kept
+	kept   journalSide
+}
+
+// A journalSide is a stream as the owner of its journal sees it. Its Load takes
+// the stream's own value, before any write, and its Save saves that alone.
+type journalSide interface {
+	journal.State
+	Replace(with *stream.Stream) error // in one write
+	Blank() bool                       // it is as a new stream is
 }
 
 func (db *DB) newKeptStream(key string) *keptStream {
 	s := stream.New(stream.Config{Now: db.now})
-	return &keptStream{s, bridge.Keep(s, key, func() *journal.Log { return db.log })}
+	kept := bridge.Into[*stream.Stream]().Keep(s, key, func() *journal.Log { return db.log })
+	return &keptStream{s, kept}
 }
 
 func (v *keptStream) load(saved journal.Value) error        { return v.kept.Load(saved) }

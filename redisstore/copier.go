@@ -105,7 +105,9 @@ func mergeStore[B, Store any](ctx context.Context, c *copier, dst, src Store) er
 	return nil
 }
 
-// mergeFleet copies each member, unless dst has a later report of it.
+// mergeFleet copies each member, unless dst has a report of it that is as late.
+// A tie must go to dst: with no Silence all deadlines are equal, and dst is where
+// the app reports to.
 func mergeFleet(ctx context.Context, dst, src fleet.Store) error {
 	deadlines := map[string]time.Time{}
 	for state, err := range dst.All(ctx) {
@@ -119,7 +121,7 @@ func mergeFleet(ctx context.Context, dst, src fleet.Store) error {
 			return err
 		}
 		held, ok := deadlines[state.Member]
-		if ok && buckets.DeadlineOf(held) > buckets.DeadlineOf(state.Deadline) {
+		if ok && buckets.DeadlineOf(held) >= buckets.DeadlineOf(state.Deadline) {
 			continue
 		}
 		if _, _, err := dst.Swap(ctx, state); err != nil {
@@ -131,6 +133,10 @@ func mergeFleet(ctx context.Context, dst, src fleet.Store) error {
 
 // eachNamed calls copyOne with each name in list that is wanted.
 func (c *copier) eachNamed(ctx context.Context, list func(context.Context) ([]string, error), wanted []string, copyOne func(name string) error) error {
+	if wanted != nil && len(wanted) == 0 { // spare Redis a scan
+		c.begin(0)
+		return nil
+	}
 	names, err := list(ctx)
 	if err != nil {
 		return err

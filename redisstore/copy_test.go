@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -132,6 +133,29 @@ func TestCopyKeepsALaterReport(t *testing.T) {
 	if len(got) != 2 || !got[0].Deadline.Equal(later) || !got[1].Deadline.Equal(later) {
 		t.Errorf("the fleet has %v", got)
 	}
+}
+
+// With no Silence there are no deadlines to compare, and the app has switched first.
+func TestCopyKeepsAReportWithNoDeadline(t *testing.T) {
+	ctx, src, dst := t.Context(), inMemory(), inMemory()
+	for home, zone := range map[Home]string{src: "old", dst: "new"} {
+		_, _, err := home.Fleet("vans").Swap(ctx, fleet.State{Member: "a", Zones: []string{zone}})
+		wantErr(t, nil, err)
+	}
+	wantErr(t, nil, Copy(ctx, dst, src, CopyOptions{}))
+	if got := must(contract.Collect(dst.Fleet("vans").All(ctx))); got[0].Zones[0] != "new" {
+		t.Errorf("the fleet has %v", got)
+	}
+}
+
+// unlisted is a Home that fails if it is asked for its indexes or streams.
+type unlisted struct{ Home }
+
+func (unlisted) IndexNames(context.Context) ([]string, error)  { return nil, errors.ErrUnsupported }
+func (unlisted) StreamNames(context.Context) ([]string, error) { return nil, errors.ErrUnsupported }
+
+func TestCopyDoesNotScanForWhatIsLeftOut(t *testing.T) {
+	wantErr(t, nil, Copy(t.Context(), inMemory(), unlisted{inMemory()}, CopyOptions{Indexes: []string{}, Streams: []string{}}))
 }
 
 func TestCopyRefuses(t *testing.T) {

@@ -59,7 +59,8 @@ func (c *faultyConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
 	// A transaction has run only once EXEC's array begins.
 	ran := !c.inExec || bytes.Contains(p[:n], []byte("*"))
-	if c.broken = c.doomed && ran; c.broken {
+	c.broken = c.doomed && ran
+	if c.broken {
 		return 0, io.EOF
 	}
 	if c.inExec && ran && c.replied != nil {

@@ -4,15 +4,11 @@ import (
 	"context"
 	"iter"
 	"math"
-	"slices"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/geo/fleet"
 	"github.com/footfall/footfall/internal/buckets"
-	"github.com/footfall/footfall/internal/spatial"
 )
 
 // Fleet returns the store of the fleet with a name, which can be any text. A
@@ -145,59 +141,6 @@ func (s fleetStore) Sweep(ctx context.Context, r fleet.SweepRequest) ([]fleet.St
 		states = append(states, state)
 	}
 	return states, wrap(err)
-}
-
-// Search pages through the places, and looks up the deadlines of each page.
-func (s fleetStore) Search(ctx context.Context, r fleet.SearchRequest) ([]geo.Hit, error) {
-	q := r.Query
-	if err := q.Validate(); err != nil {
-		return nil, err
-	}
-	if q.Order == geo.Unsorted {
-		q.Order = geo.Nearest // only a sorted search has pages
-	}
-	query := spatial.QueryOf(q)
-	m := newMirror(s.db, query, []string{s.places})
-	defer m.searcher.Release()
-
-	var live map[string]bool // of the page in hand
-	nextPage := func(q spatial.Query) ([]spatial.Match, error) {
-		page, err := m.search(ctx, q)
-		if err != nil {
-			return nil, err
-		}
-		live, err = s.liveAmong(ctx, page, r.Now)
-		return page, err
-	}
-	wanted := func(member string) bool { return live[member] && (q.Filter == nil || q.Filter(member)) }
-	var hits []geo.Hit
-	err := spatial.EachKept(query, wanted, nextPage, func(match *spatial.Match) {
-		hits = append(hits, geo.Hit{Member: match.Member, Point: geo.Point(match.Point), Distance: geo.Distance(match.Distance)})
-	})
-	if err != nil {
-		return nil, wrap(err)
-	}
-	return hits, nil
-}
-
-// liveAmong reports which members of a page are not silent.
-func (s fleetStore) liveAmong(ctx context.Context, page []spatial.Match, now time.Time) (map[string]bool, error) {
-	live := make(map[string]bool, len(page))
-	for matches := range slices.Chunk(page, batchItems) {
-		members := make([]string, len(matches))
-		for i := range matches {
-			members[i] = matches[i].Member
-		}
-		var deadlines *redis.FloatSliceCmd
-		if err := s.db.send(ctx, func(p redis.Pipeliner) { deadlines = p.ZMScore(ctx, s.deadlines, members...) }); err != nil {
-			return nil, err
-		}
-		// A member that has just been swept reads as 0, which has passed.
-		for i, deadline := range deadlines.Val() {
-			live[members[i]] = deadline > float64(now.UnixMilli())
-		}
-	}
-	return live, nil
 }
 
 func (s fleetStore) All(ctx context.Context) iter.Seq2[fleet.State, error] {

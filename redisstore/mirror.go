@@ -104,6 +104,16 @@ func (m *mirror) isNearest(member string, key int, distance float64) bool {
 	return key != oldKey && (distance < old || distance == old && key < oldKey)
 }
 
+// move puts a member that has been met at a newer score, which may be outside the
+// area, and reports whether that is another. It is for a mirror of one key.
+func (m *mirror) move(member string, score float64) (moved bool) {
+	if old, _ := m.set.Score(member); old == score {
+		return false
+	}
+	m.set.Put(member, score)
+	return true
+}
+
 // search reads until it can answer q, which is the mirror's query with any
 // limit. The result is valid until the next call.
 func (m *mirror) search(ctx context.Context, q spatial.Query) ([]spatial.Match, error) {

@@ -36,9 +36,7 @@ func (db *DB) search(ctx context.Context, q geo.Query, keys []string) ([]geo.Hit
 	defer m.searcher.Release()
 
 	var hits []geo.Hit
-	keep := func(match *spatial.Match) {
-		hits = append(hits, geo.Hit{Member: match.Member, Point: geo.Point(match.Point), Distance: geo.Distance(match.Distance)})
-	}
+	keep := func(match *spatial.Match) { hits = append(hits, hitOf(match)) }
 	if q.Filter != nil {
 		page := func(q spatial.Query) ([]spatial.Match, error) { return m.search(ctx, q) }
 		if err := spatial.EachKept(query, q.Filter, page, keep); err != nil {
@@ -54,4 +52,8 @@ func (db *DB) search(ctx context.Context, q geo.Query, keys []string) ([]geo.Hit
 		keep(&matches[i])
 	}
 	return hits, nil
+}
+
+func hitOf(match *spatial.Match) geo.Hit {
+	return geo.Hit{Member: match.Member, Point: geo.Point(match.Point), Distance: geo.Distance(match.Distance)}
 }

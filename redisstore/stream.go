@@ -75,18 +75,17 @@ func (s *Stream) xrange(ctx context.Context, start, end stream.ID, count int) ([
 	return entries, nil
 }
 
-var errNilStream = errors.New("a Stream must come from a DB that New made")
-
+// send is [DB.send], which a nil Stream fails as a nil DB does. So does transact.
 func (s *Stream) send(ctx context.Context, b batch) error {
-	if s == nil || s.db == nil || s.db.client == nil {
-		return errNilStream
+	if s == nil {
+		return errNoClient
 	}
 	return s.db.send(ctx, b)
 }
 
 func (s *Stream) transact(ctx context.Context, b batch) error {
-	if s == nil || s.db == nil || s.db.client == nil {
-		return errNilStream
+	if s == nil {
+		return errNoClient
 	}
 	return s.db.transact(ctx, b)
 }

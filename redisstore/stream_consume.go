@@ -20,15 +20,18 @@ import (
 //
 // A fault on its first trip to the server is returned, so that a wrong address
 // shows. From then on it outlasts lost connections, restarts and failovers,
-// trying again until ctx ends; and if the group did not survive one, it creates
-// the group anew. Entries whose delivery was lost on the way come again after
-// ClaimAfter. What does end it is a refusal that will not pass, such as
-// [stream.ErrNoGroup] or [ErrWrongType], and [stream.ErrClosed] once the client
-// is closed.
+// trying again until ctx ends. Entries whose delivery was lost on the way come
+// again after ClaimAfter. What does end it is a refusal that will not pass, such
+// as [stream.ErrNoGroup] or [ErrWrongType], and [stream.ErrClosed] once the
+// client is closed.
+//
+// If the group is missing just after a call has failed, Consume creates it anew.
+// If no call failed, as when a server restarts empty while Handle runs, the group
+// looks destroyed. Calling Consume again then creates it.
 //
 // c.RemoveIdleAfter needs EVAL.
 func (s *Stream) Consume(ctx context.Context, group string, c stream.Consumer) error {
-	config, err := bridge.Consumer(c)
+	config, err := bridge.Into[*stream.Stream]().Config(c)
 	if err != nil {
 		return wrap(err)
 	}

@@ -143,7 +143,10 @@ func (m *groupMember) ClaimIdle(ctx context.Context, start streamcore.ID, minIdl
 // If another consumer takes one in between, its idle time starts again, and so
 // falls short of the minimum that the claim asks for.
 func (m *groupMember) Renew(ctx context.Context, ids []streamcore.ID) (map[streamcore.ID]consume.Holder, error) {
-	held, err := m.pending(ctx, ids[0].String(), ids[len(ids)-1].String(), len(ids))
+	// The range is within one batch, but can hold more than ids: the entries that
+	// have already gone to others.
+	const all = math.MaxInt32
+	held, err := m.pending(ctx, ids[0].String(), ids[len(ids)-1].String(), all)
 	if err != nil {
 		return nil, err
 	}

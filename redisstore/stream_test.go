@@ -13,6 +13,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/footfall/footfall/internal/streamcore"
+	"github.com/footfall/footfall/internal/streamcore/consume"
 	"github.com/footfall/footfall/internal/testkit/contract"
 	"github.com/footfall/footfall/internal/testkit/realredis"
 	"github.com/footfall/footfall/internal/testkit/redisproc"
@@ -41,6 +43,7 @@ func streamSuite(t *testing.T, b backend) {
 	t.Run("what stops a consumer", func(t *testing.T) { checkConsumeStops(t, b) })
 	t.Run("push of a live stream", func(t *testing.T) { checkPushOfLiveStream(t, b) })
 	t.Run("long trim", func(t *testing.T) { checkLongAckedTrim(t, client) })
+	t.Run("renewal with a gap", func(t *testing.T) { checkRenewalWithAGap(t, client) })
 	t.Run("wrong type", func(t *testing.T) {
 		s := freshStream(client)
 		must(client.Set(t.Context(), s.key, "text", 0).Result())
@@ -57,9 +60,7 @@ func streamCalls(ctx context.Context, s *Stream) []error {
 
 func TestZeroStream(t *testing.T) {
 	for _, s := range []*Stream{nil, {}, (*DB)(nil).Stream("k"), new(DB).Stream("k")} {
-		if i := slices.Index(streamCalls(t.Context(), s), nil); i >= 0 {
-			t.Errorf("call %d on %v succeeded", i, s)
-		}
+		wantErr(t, ErrConfig, streamCalls(t.Context(), s)...)
 	}
 }
 
@@ -117,6 +118,27 @@ func checkConsumeStops(t *testing.T, b backend) {
 		ctx, cancel := context.WithTimeout(t.Context(), patience)
 		wantErr(t, want, s.Consume(ctx, "g", handling(func(stream.Delivery) { stop(client, s) })))
 		cancel()
+	}
+}
+
+// checkRenewalWithAGap renews what is left of a batch, the middle of which has
+// gone to another consumer.
+func checkRenewalWithAGap(t *testing.T, client redis.UniversalClient) {
+	ctx, s := t.Context(), freshStream(client)
+	for range 3 {
+		must(s.Add(ctx, "k", "v"))
+	}
+	m := &groupMember{stream: s, group: "g", name: "slow"}
+	wantErr(t, nil, m.Create(ctx, streamcore.Position{EntriesRead: streamcore.Unknown}))
+	batch := must(m.ReadNew(ctx, 3, time.Second))
+	must(m.call(ctx, 1, "xclaim", s.key, "g", "other", 0, batch[1].ID.String()))
+
+	rest := []streamcore.ID{batch[0].ID, batch[2].ID}
+	holders := must(m.Renew(ctx, rest))
+	for _, id := range rest {
+		if holders[id] != consume.Self {
+			t.Errorf("%v was not renewed", id)
+		}
 	}
 }
 

@@ -21,7 +21,7 @@ import (
 // there Trim stops at the first such entry; [stream.DelRef] is
 // [errors.ErrUnsupported] on them.
 func (s *Stream) Trim(ctx context.Context, t stream.Threshold, p stream.Policy) (removed int, err error) {
-	trim, err := bridge.Trim(t, p)
+	trim, err := bridge.Into[*stream.Stream]().Trim(t, p)
 	if err != nil {
 		return 0, wrap(err)
 	}

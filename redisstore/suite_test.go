@@ -82,6 +82,7 @@ var checks = checkList{
 	"roster":           checkRoster,
 	"own patterns":     checkOwnPatterns,
 	"fleet":            checkFleet,
+	"moving fleet":     checkReportDuringSearch,
 	"cancellation":     checkCancellation,
 	"copy":             checkCopy,
 }

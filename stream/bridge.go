@@ -7,9 +7,18 @@ import (
 	"github.com/footfall/footfall/internal/streamcore/consume"
 )
 
-// init lends a few private things to the other homes of a stream.
-func init() {
-	bridge.Consumer = func(c any) (consume.Config, error) { return c.(Consumer).config() }
-	bridge.Trim = func(t, p any) (streamcore.Trim, error) { return t.(Threshold).with(p.(Policy)) }
-	bridge.Keep = func(s any, key string, to func() *journal.Log) bridge.Kept { return keep(s.(*Stream), key, to) }
-}
+// lent is what the other homes of a stream get from [bridge.Into].
+type lent struct{}
+
+type lender = bridge.Lender[lent]
+
+// Config checks c, and puts it in the runner's terms.
+func (lent) Config(c Consumer) (consume.Config, error) { return c.config() }
+
+// Trim checks t and p, and joins them.
+func (lent) Trim(t Threshold, p Policy) (streamcore.Trim, error) { return t.with(p) }
+
+// Keep makes s, which is new, write to a journal that it shares with other
+// values, under key. The journal is not asked for until the first write, so it
+// can still be loading.
+func (lent) Keep(s *Stream, key string, to func() *journal.Log) kept { return keep(s, key, to) }

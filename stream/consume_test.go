@@ -133,7 +133,8 @@ func TestEveryEntryIsAcknowledgedThoughConsumersDie(t *testing.T) {
 			count := 0
 			wg.Go(func() {
 				err := g.Consume(ctx, Consumer{Name: fmt.Sprint(c), Batch: 16, Handle: func(_ context.Context, d Delivery) error {
-					if count++; c%2 == 1 && count == 100*c {
+					count++
+					if c%2 == 1 && count == 100*c {
 						deaths.Add(1)
 						runtime.Goexit()
 					}
@@ -178,7 +179,8 @@ func TestNoEntryIsDeadLetteredUntried(t *testing.T) {
 				defer cancel()
 				steps := -5 // for fill
 				step := func() {
-					if steps++; steps == stopAt {
+					steps++
+					if steps == stopAt {
 						cancel()
 					}
 				}

@@ -94,7 +94,8 @@ func TestKilledProcessLosesNothing(t *testing.T) {
 		must(t, s.Close())
 		due := map[ID]bool{}
 		for _, d := range append(ok(g.ReadPending("c", ID{}, 0)), ok(g.Read("c", ReadOptions{}))...) {
-			if due[d.ID] = true; acked[d.ID] || d.Fields.Get("k") != crashPayload {
+			due[d.ID] = true
+			if acked[d.ID] || d.Fields.Get("k") != crashPayload {
 				t.Fatalf("round %d: %v came back, or is damaged", round, d.ID)
 			}
 		}

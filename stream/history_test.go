@@ -71,7 +71,8 @@ func (h *history) ids(g Group, counted bool, args ...any) ([]ID, []any) {
 	}
 	pending, _ := g.Pending(PendingQuery{})
 	for i := range ids {
-		if ids[i] = h.id(); pending != nil && h.oneIn(2) {
+		ids[i] = h.id()
+		if pending != nil && h.oneIn(2) {
 			ids[i] = pending[h.IntN(len(pending))].ID
 		}
 		args = append(args, ids[i])

@@ -93,9 +93,9 @@ func (k kept) saveAs(saver *journal.Saver, c *streamcore.Stream, position uint64
 	})
 }
 
-// Replace makes the stream a copy of a *Stream.
-func (k kept) Replace(with any) error {
-	return k.s.replace(with.(*Stream).freeze((*streamcore.Stream).Clone))
+// Replace makes the stream a copy of another, in one write.
+func (k kept) Replace(with *Stream) error {
+	return k.s.replace(with.freeze((*streamcore.Stream).Clone))
 }
 
 // Blank reports whether the stream is as a new one is.

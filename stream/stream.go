@@ -14,6 +14,8 @@ import (
 // is empty, in memory and ready to use, and a nil *Stream reads as empty. It is
 // safe for concurrent use, and must not be copied after first use.
 type Stream struct {
+	lender
+
 	clock   func() time.Time
 	file    *journal.Log // nil unless the stream came from Open
 	closing sync.Once

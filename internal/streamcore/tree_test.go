@@ -38,11 +38,15 @@ func TestTreeMatchesSortedSlice(t *testing.T) {
 					var old int
 					var existed bool
 					if rng.IntN(100) < putPercent {
-						if old, existed = tr.put(idOf(k), k); !present {
+						old, existed = tr.put(idOf(k), k)
+						if !present {
 							model = slices.Insert(model, at, k)
 						}
-					} else if old, existed = tr.delete(idOf(k)); present {
-						model = slices.Delete(model, at, at+1)
+					} else {
+						old, existed = tr.delete(idOf(k))
+						if present {
+							model = slices.Delete(model, at, at+1)
+						}
 					}
 					if existed != present || existed && old != k || tr.len != len(model) {
 						t.Fatalf("key %d: had %d, %v, length %d; want %v, length %d", k, old, existed, tr.len, present, len(model))
