@@ -8,7 +8,6 @@ import (
 
 	"github.com/footfall/footfall/bitmap"
 	"github.com/footfall/footfall/internal/buckets"
-	"github.com/footfall/footfall/internal/buckets/bridge"
 	"github.com/footfall/footfall/internal/snapshot"
 	"github.com/footfall/footfall/streak"
 )
@@ -41,7 +40,7 @@ func (s attendanceStore) Mark(ctx context.Context, r streak.MarkRequest) (was bo
 		return false, err
 	}
 	held := settled[attendance](ctx, s.db, attendanceKey)
-	if held != nil && bridge.RepeatsMark(&held.MemoryAttendanceStore, r) {
+	if held != nil && streakLoan.RepeatsMark(&held.MemoryAttendanceStore, r) {
 		return true, nil
 	}
 	c := change{key: attendanceKey, op: opMark, now: r.Now, encode: markEncoder(r)}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/internal/bridge"
 	"github.com/footfall/footfall/internal/buckets"
-	"github.com/footfall/footfall/internal/buckets/bridge"
 	"github.com/footfall/footfall/internal/snapshot"
 	"github.com/footfall/footfall/streak"
 )
@@ -26,6 +26,9 @@ const (
 	opForgetUser  opcode = 3 // a user
 	opMergeMonths opcode = 4 // a merge
 )
+
+// streakLoan tells a repeat from a write that must be logged.
+var streakLoan = bridge.Into[*streak.MemoryStore]()
 
 // userYearSize is about what a snapshot spends on a year of one user's months.
 const userYearSize = 128
@@ -60,7 +63,7 @@ func (s streakStore) SetFrozen(ctx context.Context, r streak.SetRequest) (was bo
 // repeats reports whether r sets a day that is safely set, for at least as long.
 func (s streakStore) repeats(ctx context.Context, op opcode, r streak.SetRequest) bool {
 	held := settled[streaks](ctx, s.db, streaksKey)
-	return held != nil && bridge.RepeatsDay(&held.MemoryStore, r, op == opSetFrozen)
+	return held != nil && streakLoan.RepeatsDay(&held.MemoryStore, r, op == opSetFrozen)
 }
 
 func (s streakStore) Record(ctx context.Context, set streak.SetRequest, read streak.MonthsRequest) (was bool, h streak.History, err error) {
@@ -68,8 +71,8 @@ func (s streakStore) Record(ctx context.Context, set streak.SetRequest, read str
 		return false, h, err
 	}
 	if held := settled[streaks](ctx, s.db, streaksKey); held != nil {
-		if history, repeats := bridge.RepeatsRecord(&held.MemoryStore, set, read); repeats {
-			return true, history.(streak.History), nil
+		if history, repeats := streakLoan.RepeatsRecord(&held.MemoryStore, set, read); repeats {
+			return true, history, nil
 		}
 	}
 	was, err = write(ctx, s.db, setChange(opSetDay, set), func(ctx context.Context, to *streaks) (was bool, err error) {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/footfall/footfall/internal/bridge"
 	"github.com/footfall/footfall/internal/journal"
-	"github.com/footfall/footfall/internal/streamcore/bridge"
 	"github.com/footfall/footfall/stream"
 )
 

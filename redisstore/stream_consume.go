@@ -9,7 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/footfall/footfall/internal/streamcore/bridge"
+	"github.com/footfall/footfall/internal/bridge"
 	"github.com/footfall/footfall/internal/streamcore/consume"
 	"github.com/footfall/footfall/stream"
 )

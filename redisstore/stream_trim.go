@@ -7,8 +7,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/footfall/footfall/internal/bridge"
 	"github.com/footfall/footfall/internal/streamcore"
-	"github.com/footfall/footfall/internal/streamcore/bridge"
 	"github.com/footfall/footfall/stream"
 )
 

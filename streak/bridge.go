@@ -1,30 +1,26 @@
 package streak
 
 import (
+	"github.com/footfall/footfall/internal/bridge"
 	"github.com/footfall/footfall/internal/buckets"
-	"github.com/footfall/footfall/internal/buckets/bridge"
 )
 
-// init lets a directory tell a repeat from a write that it must log.
-func init() {
-	bridge.RepeatsDay = func(s, write any, frozen bool) bool {
-		return s.(*MemoryStore).repeatsDay(write.(SetRequest), frozen)
-	}
-	bridge.RepeatsRecord = func(s, write, read any) (any, bool) {
-		return s.(*MemoryStore).repeatsRecord(write.(SetRequest), read.(MonthsRequest))
-	}
-	bridge.RepeatsMark = func(s, mark any) bool {
-		return s.(*MemoryAttendanceStore).repeatsMark(mark.(MarkRequest))
-	}
-}
+// lent is what a directory gets from [bridge.Into]. With it, a directory can tell
+// a repeat, which changes nothing, from a write that it must log. The requests
+// must be valid.
+type lent struct{}
 
-func (s *MemoryStore) repeatsDay(r SetRequest, frozen bool) bool {
+type lender = bridge.Lender[lent]
+
+// RepeatsDay reports whether s has the day that r sets, and keeps it as long as r asks.
+func (lent) RepeatsDay(s *MemoryStore, r SetRequest, frozen bool) bool {
 	users := s.users.Read(r.Now, r.User)
 	defer users.Close()
 	return users.Get(r.User).keeps(r, frozen)
 }
 
-func (s *MemoryStore) repeatsRecord(write SetRequest, read MonthsRequest) (History, bool) {
+// RepeatsRecord is RepeatsDay for a call of Record, and returns that call's history.
+func (lent) RepeatsRecord(s *MemoryStore, write SetRequest, read MonthsRequest) (History, bool) {
 	users := s.users.Read(write.Now, write.User)
 	defer users.Close()
 	years := users.Get(write.User)
@@ -44,7 +40,8 @@ func (y *userYear) keeps(r SetRequest, frozen bool) bool {
 	return year.label.Value().expires[month] >= buckets.DeadlineOf(r.Expires)
 }
 
-func (s *MemoryAttendanceStore) repeatsMark(r MarkRequest) bool {
+// RepeatsMark is RepeatsDay for a mark.
+func (lent) RepeatsMark(s *MemoryAttendanceStore, r MarkRequest) bool {
 	scopes := s.scopes.Read(r.Now, r.Scope)
 	defer scopes.Close()
 	days := scopes.Get(r.Scope).Range(r.Date, r.Date)

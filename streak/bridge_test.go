@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/buckets/bridge"
 )
 
 func TestOnlyAWriteThatChangesNothingIsARepeat(t *testing.T) {
@@ -24,13 +23,13 @@ func TestOnlyAWriteThatChangesNothingIsARepeat(t *testing.T) {
 	} {
 		months, days, _ := sampleStores(t)
 		write := SetRequest{User: "小明", Date: c.date, Value: true, Expires: c.expires, Now: c.now}
-		day := bridge.RepeatsDay(months, write, false)
-		_, record := bridge.RepeatsRecord(months, write, MonthsRequest{From: c.date, To: c.date})
-		mark := bridge.RepeatsMark(days, MarkRequest{Scope: "shop:7", User: 5, Date: c.date, Expires: c.expires, Now: c.now})
+		day := lent{}.RepeatsDay(months, write, false)
+		_, record := lent{}.RepeatsRecord(months, write, MonthsRequest{From: c.date, To: c.date})
+		mark := lent{}.RepeatsMark(days, MarkRequest{Scope: "shop:7", User: 5, Date: c.date, Expires: c.expires, Now: c.now})
 		if day != c.want || record != c.want || mark != c.want {
 			t.Errorf("%s: got %v, %v and %v, want %v", name, day, record, mark, c.want)
 		}
-		if bridge.RepeatsDay(months, write, true) {
+		if (lent{}).RepeatsDay(months, write, true) {
 			t.Errorf("%s: a check-in passes for a frozen day", name)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 // MemoryStore is empty and ready to use. Once a month expires, the next calls
 // free it for every user, a part each.
 type MemoryStore struct {
+	lender
 	users buckets.Table[*userYear]
 }
 

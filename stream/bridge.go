@@ -1,9 +1,9 @@
 package stream
 
 import (
+	"github.com/footfall/footfall/internal/bridge"
 	"github.com/footfall/footfall/internal/journal"
 	"github.com/footfall/footfall/internal/streamcore"
-	"github.com/footfall/footfall/internal/streamcore/bridge"
 	"github.com/footfall/footfall/internal/streamcore/consume"
 )
 

@@ -1,6 +1,6 @@
-// Package bridge lends the other homes of a stream, a directory and Redis, the
-// few things that package stream keeps private. They are the methods of an
-// unexported type there, which this package lets the rest of the module reach:
+// Package bridge lets a public package lend a few private things to the other
+// homes of its job, a directory and Redis, and export nothing for that. They are
+// the methods of an unexported type, which the rest of the module reaches like this:
 //
 //	config, err := bridge.Into[*stream.Stream]().Config(consumer)
 package bridge
