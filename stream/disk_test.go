@@ -165,19 +165,36 @@ func TestFileShrinksWhereverTheBytesWere(t *testing.T) {
 	}
 }
 
-func TestFailedCompactionLosesNothing(t *testing.T) {
-	s, path := openTemp(t, Config{SyncEvery: time.Hour})
+// blockCompaction puts a folder where the compaction of path writes its file.
+func blockCompaction(t *testing.T, path string) {
+	t.Helper()
 	must(t, os.MkdirAll(filepath.Join(path+".compacting", "in the way"), 0o700))
+}
+
+func TestCloseReportsAFailedCompactionThatNobodySaw(t *testing.T) {
+	s, path := openTemp(t, Config{SyncEvery: time.Hour})
+	blockCompaction(t, path)
 	for range 300 {
 		ok(s.Add("k", kilobyte))
 	}
-	if err := s.Compact(t.Context()); err == nil {
-		t.Fatal("Compact succeeded")
-	}
-	if err := s.Close(); err == nil || !strings.Contains(err.Error(), "rewriting") {
+	err := s.Close()
+	if err == nil || !strings.Contains(err.Error(), "rewriting") {
 		t.Fatalf("got error %v", err)
 	}
 	wantEqual(t, open(t, path, Config{}).Len(), 300)
+}
+
+func TestFailedCompactLosesNothing(t *testing.T) {
+	s, path := openTemp(t, Config{SyncEvery: time.Hour})
+	blockCompaction(t, path)
+	ok(s.Add("k", "before"))
+	err := s.Compact(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "rewriting") {
+		t.Fatalf("got error %v", err)
+	}
+	ok(s.Add("k", "after"))
+	must(t, s.Close())
+	wantEqual(t, open(t, path, Config{}).Len(), 2)
 }
 
 func TestCompactPurgesWhatWasRemoved(t *testing.T) {
