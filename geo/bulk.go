@@ -78,7 +78,9 @@ func (x *Index) addToBatch(batch *zset.Set) (added int) {
 	x.writing.Lock()
 	defer x.writing.Unlock()
 	for p := x.set.First(); p.Valid(); p = p.Next() {
-		batch.Append(p.Member(), p.Score())
+		if !batch.Find(p.Member()).Valid() {
+			batch.Put(p.Member(), p.Score())
+		}
 	}
 	return x.replace(batch)
 }

@@ -64,20 +64,28 @@ func (x *Index) UnmarshalBinary(data []byte) error {
 
 func decodeSet(r *snapshot.Reader) *zset.Set {
 	const minEntrySize = 2 // a step in score and a name's length
-	n := r.Count(minEntrySize)
-	set := zset.WithRoom(n)
+	entries := make([]zset.Entry, r.Count(minEntrySize))
+	// Names are cut from one copy of the text, which saves an allocation for each.
+	ahead := *r
+	text := string(ahead.Next(ahead.Len()))
+
 	var score uint64
-	for ; n > 0 && r.OK(); n-- {
+	for i := range entries {
 		score += r.Uvarint()
-		member := r.Text()
+		length := len(r.Bytes())
+		end := len(text) - r.Len()
+		member := text[end-length : end]
 		if !spatial.IsPosition(score) {
 			r.Failf("member %.100q has score %d, which no point has", member, score)
-			break
 		}
-		added := set.Append(member, float64(score))
-		if !added {
-			r.Failf("member %.100q is repeated", member)
+		if !r.OK() {
+			return nil
 		}
+		entries[i] = zset.Entry{Member: member, Score: float64(score)}
+	}
+	set := zset.Build(entries)
+	if set.Len() < len(entries) {
+		r.Failf("%d members are repeats", len(entries)-set.Len())
 	}
 	return set
 }

@@ -16,7 +16,7 @@ const (
 
 // growth is the room that a full block gains. Doubling would leave a quarter of
 // the set's memory empty.
-const growth = 16
+const growth = 24
 
 // A block is a sorted run of entries. Between calls, none is empty.
 type block struct {

@@ -6,65 +6,81 @@ import (
 	"slices"
 )
 
-// WithRoom returns an empty set that is ready for n members.
-func WithRoom(n int) *Set {
-	s := new(Set)
-	s.tables.reserve(n)
-	return s
-}
-
-// Append adds member, unless it is there already, and reports whether it did. For
-// entries that come in order it is much quicker than Put, as it fills each block
-// in turn, with no search and no split.
-func (s *Set) Append(member string, score float64) (added bool) {
-	h, k := hashOf(member), key{score, member}
-	if s.find(h, member).Valid() {
-		return false
-	}
-	last := s.Last()
-	if !last.Valid() || k.less(last.block.key(last.i)) {
-		s.add(h, k)
-		return true
-	}
-	b := s.own(s.last)
-	if b.len() >= roomyBlock {
-		size := b.packedSize(0)
-		b = s.addBlock(b, k)
-		b.reserve(roomyBlock)
-		b.repack(size + size/8) // its members will be much like the last block's
-	}
-	b.append(h, k)
-	s.len++
-	s.ranks.add(b.id, 1)
-	s.tables.insert(h, b.id)
-	return true
-}
-
 // An Entry is a member and its score, outside any set.
 type Entry struct {
 	Member string
 	Score  float64
 }
 
-// Build returns the set that putting the entries one by one would give.
+// Build returns the set that putting the entries one by one would give. Unless a
+// member repeats, it fills each block in turn, with no search and no split.
 func Build(entries []Entry) *Set {
-	s := WithRoom(len(entries))
-	repeats := false
-	for _, item := range sortedOrder(entries) {
-		e := &entries[item.index]
-		if !s.Append(e.Member, e.Score) {
-			repeats = true
+	s := new(Set)
+	s.tables.reserve(len(entries))
+	for run := range slices.Chunk(sorted(entries), roomyBlock) {
+		if !s.appendBlock(run) {
+			return putEach(entries)
 		}
 	}
-	if !repeats {
-		return s
-	}
-	// A member that repeats has its lowest score so far, and must have its last.
+	return s
+}
+
+func putEach(entries []Entry) *Set {
+	s := new(Set)
 	for _, e := range entries {
 		s.Put(e.Member, e.Score)
 	}
-	s.tables.shrink()
 	return s
+}
+
+// appendBlock adds a block of sorted entries that are above all the others. If a
+// member repeats it returns false, and leaves s of no use.
+func (s *Set) appendBlock(run []Entry) bool {
+	var hashes [roomyBlock]hash
+	size := 0
+	for i, e := range run {
+		hashes[i] = hashOf(e.Member)
+		size += sizeOf(e.Member)
+	}
+	s.tables.prefetch(hashes[:len(run)])
+
+	if s.len == 0 {
+		s.start()
+	} else {
+		s.addBlock(s.blocks[s.last], key{run[0].Score, run[0].Member})
+	}
+	b := s.blocks[s.last]
+	b.reserve(len(run))
+	b.repack(size)
+	for i, e := range run {
+		if s.find(hashes[i], e.Member).Valid() {
+			return false
+		}
+		b.append(hashes[i], key{e.Score, e.Member})
+		s.tables.insert(hashes[i], b.id)
+	}
+	s.len += len(run)
+	s.ranks.add(b.id, len(run))
+	return true
+}
+
+// sorted returns the entries by score and then member, and leaves its argument as
+// it is.
+func sorted(entries []Entry) []Entry {
+	inOrder := slices.IsSortedFunc(entries, func(a, b Entry) int {
+		if a.Score != b.Score {
+			return cmp.Compare(a.Score, b.Score)
+		}
+		return cmp.Compare(a.Member, b.Member)
+	})
+	if inOrder {
+		return entries
+	}
+	result := make([]Entry, len(entries))
+	for i, item := range sortedOrder(entries) {
+		result[i] = entries[item.index]
+	}
+	return result
 }
 
 // A sortItem stands for an entry while it is sorted.

@@ -1,6 +1,9 @@
 package zset
 
-import "slices"
+import (
+	"runtime"
+	"slices"
+)
 
 // shards holds a set's tables. A table is rebuilt whole when it grows, and copied
 // whole on the first write after a clone, which for ten million members would hold
@@ -45,15 +48,15 @@ func (s *shards) reserve(n int) {
 	}
 }
 
-// shrink gives back reserved room that was not needed. No table may be shared.
-func (s *shards) shrink() {
-	if s.many == nil {
-		s.only.rebuild(s.only.used)
-		return
+// prefetch loads the slots at which the hashes start. The CPU overlaps the cache
+// misses of so plain a loop, where a run of inserts would wait for each in turn.
+func (s *shards) prefetch(hashes []hash) {
+	var sum uint32
+	for _, h := range hashes {
+		t := s.of(h)
+		sum += t.slots[t.home(h.short())].hash
 	}
-	for i := range s.many {
-		s.many[i].rebuild(s.many[i].used)
-	}
+	runtime.KeepAlive(sum) // or the loads would be optimised away
 }
 
 func (s *shards) insert(h hash, id blockID) {

@@ -36,7 +36,7 @@ type slot struct {
 // sparsePercent, and is then rebuiltPercent full.
 const (
 	fullPercent    = 80
-	rebuiltPercent = 58
+	rebuiltPercent = 52
 	sparsePercent  = 25
 	spareSlots     = 8 // so that a tiny table is seldom rebuilt
 )
