@@ -135,7 +135,7 @@ func (s *MemoryStore) Scan(ctx context.Context, r MonthsRequest) iter.Seq2[[]Use
 			batch = batch[:0]
 			buffer = historyBuffer{buffer.came[:0], buffer.frozen[:0]}
 			required := r.cutoff.required(r.To)
-			for name, years := range users {
+			for name, years := range prefetched(users) {
 				if !years.misses(required) {
 					batch = append(batch, UserHistory{name, buffer.recent(years, last)})
 				}
