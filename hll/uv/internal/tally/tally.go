@@ -23,8 +23,9 @@ import (
 
 const (
 	// maxFew is the most keys that are inserted into a plain list. So a quiet tally
-	// that gains only a few visitors never pays for building a sketch.
-	maxFew = 16
+	// that gains only a few visitors never pays for building a sketch. Up to a
+	// kilobyte, inserting in a list is also the quicker.
+	maxFew = 256
 
 	// maxKeys is the most visitors that are counted by their keys. The sparse
 	// sketch then takes three quarters of a dense one's memory. Even at five bytes
@@ -53,7 +54,7 @@ type busy struct {
 	small *hyperloglog.Sketch // the second
 	full  *hllcore.Sketch     // the third
 
-	inserted   uint8  // keys that few has gained
+	inserted   uint16 // keys that few has gained
 	untilCheck uint16 // inserts into small before its size is checked
 }
 
