@@ -6,10 +6,10 @@ import (
 	"sync/atomic"
 )
 
-// wordsPerWorker is the least that a goroutine must have to read, 2 MiB, for it
+// wordsPerWorker is the least that a goroutine must have to read, 1 MiB, for it
 // to repay the time that another core takes to wake. BenchmarkWorkers finds it.
 // It is a variable so that tests can spread small operations too.
-var wordsPerWorker = 1 << 18
+var wordsPerWorker = 1 << 17
 
 // workersFor returns how many goroutines should share the operands.
 func workersFor(operands []operand) int {
