@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/geo"
-	"github.com/footfall/footfall/internal/zset"
 )
 
 // A MemoryStore is a [Store] in memory. The zero MemoryStore is empty and ready
@@ -22,24 +21,21 @@ type MemoryStore struct {
 
 // contents is each member three times over: by name, by place and by deadline.
 type contents struct {
-	members   map[string]*State // a State is replaced, never changed
+	members   map[string]*entry
 	places    *geo.Index
-	deadlines zset.Set // in Unix milliseconds, of the members that have one
+	deadlines deadlines
 }
 
-// put saves a valid state, which it takes over.
-func (c *contents) put(s *State) {
+// put saves a valid state. Any old one must have left the deadlines.
+func (c *contents) put(s State) {
 	if c.members == nil {
-		c.members = map[string]*State{}
+		c.members = map[string]*entry{}
 		c.places = new(geo.Index)
 	}
-	c.members[s.Member] = s
+	e := &entry{State: s}
+	c.members[s.Member] = e
 	_, _ = c.places.Add(s.Member, s.Point) // the point is valid
-	if s.Deadline.IsZero() {
-		c.deadlines.Remove(s.Member)
-	} else {
-		c.deadlines.Put(s.Member, float64(s.Deadline.UnixMilli()))
-	}
+	c.deadlines.add(e)
 }
 
 func (s *MemoryStore) check(ctx context.Context) error {
@@ -59,14 +55,15 @@ func (s *MemoryStore) Swap(ctx context.Context, state State) (old State, existed
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if before := s.members[state.Member]; before != nil {
-		old, existed = *before, true
+		old, existed = before.State, true
 		state.Member = before.Member
+		s.deadlines.remove(before)
 	} else {
 		// A copy, so that a short name does not pin the buffer it was cut from.
 		state.Member = strings.Clone(state.Member)
 	}
 	s.keepForWalks(state.Member)
-	s.put(&state)
+	s.put(state)
 	return old, existed, nil
 }
 
@@ -77,19 +74,19 @@ func (s *MemoryStore) Remove(ctx context.Context, member string) (old State, exi
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	state := s.members[member]
-	if state == nil {
+	e := s.members[member]
+	if e == nil {
 		return State{}, false, nil
 	}
-	s.remove(member)
-	return *state, true, nil
+	s.remove(e)
+	return e.State, true, nil
 }
 
-func (s *MemoryStore) remove(member string) {
-	s.keepForWalks(member)
-	delete(s.members, member)
-	s.places.Remove(member)
-	s.deadlines.Remove(member)
+func (s *MemoryStore) remove(e *entry) {
+	s.keepForWalks(e.Member)
+	delete(s.members, e.Member)
+	s.places.Remove(e.Member)
+	s.deadlines.remove(e)
 }
 
 // Sweep implements [Store].
@@ -100,24 +97,12 @@ func (s *MemoryStore) Sweep(ctx context.Context, r SweepRequest) ([]State, error
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var states []State
-	for len(states) < r.Limit {
-		next := s.nextToGo()
-		if next == nil || !next.IsSilent(r.Now) {
-			break
-		}
-		states = append(states, *next)
-		s.remove(next.Member)
+	for len(states) < r.Limit && s.deadlines.anyCome(r.Now) {
+		e := s.members[s.deadlines.first()]
+		states = append(states, e.State)
+		s.remove(e)
 	}
 	return states, nil
-}
-
-// nextToGo returns the member with the earliest deadline, or nil if none has one.
-func (c *contents) nextToGo() *State {
-	first := c.deadlines.First()
-	if !first.Valid() {
-		return nil
-	}
-	return c.members[first.Member()]
 }
 
 // HasSilent reports whether a sweep at now would remove anyone.
@@ -127,12 +112,7 @@ func (s *MemoryStore) HasSilent(now time.Time) bool {
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.hasSilent(now)
-}
-
-func (c *contents) hasSilent(now time.Time) bool {
-	next := c.nextToGo()
-	return next != nil && next.IsSilent(now)
+	return s.deadlines.anyCome(now)
 }
 
 // Search implements [Store].
@@ -141,7 +121,7 @@ func (s *MemoryStore) Search(ctx context.Context, r SearchRequest) ([]geo.Hit, e
 		return nil, err
 	}
 	s.mu.RLock()
-	places, anySilent := s.places, s.hasSilent(r.Now)
+	places, anySilent := s.places, s.deadlines.anyCome(r.Now)
 	s.mu.RUnlock()
 	if !anySilent {
 		return places.Search(r.Query)
@@ -176,8 +156,8 @@ func (s *MemoryStore) All(ctx context.Context) iter.Seq2[State, error] {
 			yield(State{}, err)
 			return
 		}
-		for _, state := range s.finish(s.beginWalk()) {
-			if !yield(*state, nil) {
+		for _, e := range s.finish(s.beginWalk()) {
+			if !yield(e.State, nil) {
 				return
 			}
 		}

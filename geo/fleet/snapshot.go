@@ -38,8 +38,8 @@ func appendState(b []byte, s *State) []byte {
 	return b
 }
 
-func readState(r *snapshot.Reader) *State {
-	s := &State{Member: r.Text()}
+func readState(r *snapshot.Reader) State {
+	s := State{Member: r.Text()}
 	score := r.Uvarint()
 	s.Point = geo.FromScore(score)
 	if again, _ := s.Point.Score(); again != score {
@@ -73,11 +73,11 @@ func (s State) AppendBinary(b []byte) ([]byte, error) {
 // UnmarshalBinary replaces s. If it returns [ErrCorrupt] or [ErrVersion], s is as
 // it was.
 func (s *State) UnmarshalBinary(data []byte) error {
-	var loaded *State
+	var loaded State
 	if err := stateFormat.Decode(data, func(r *snapshot.Reader) { loaded = readState(r) }); err != nil {
 		return err
 	}
-	*s = *loaded
+	*s = loaded
 	return nil
 }
 
@@ -88,15 +88,15 @@ func (s *MemoryStore) WriteTo(w io.Writer) (int64, error) {
 		s = new(MemoryStore)
 	}
 	begun := s.beginWalk()
-	members := sync.OnceValue(func() []*State { return s.finish(begun) })
+	members := sync.OnceValue(func() []*entry { return s.finish(begun) })
 	defer members() // even if w fails at once
 	return storeFormat.Write(w, func(out *snapshot.Writer) { writeStates(out, members()) })
 }
 
-func writeStates(w *snapshot.Writer, states []*State) {
-	w.Buf = binary.AppendUvarint(w.Buf, uint64(len(states)))
-	for _, state := range states {
-		w.Buf = appendState(w.Buf, state)
+func writeStates(w *snapshot.Writer, members []*entry) {
+	w.Buf = binary.AppendUvarint(w.Buf, uint64(len(members)))
+	for _, e := range members {
+		w.Buf = appendState(w.Buf, &e.State)
 		if !w.Spill() {
 			return
 		}
@@ -128,6 +128,7 @@ func (s *MemoryStore) UnmarshalBinary(data []byte) error {
 			state := readState(r)
 			if loaded.members[state.Member] != nil {
 				r.Failf("member %.100q is repeated", state.Member)
+				return
 			}
 			loaded.put(state)
 		}

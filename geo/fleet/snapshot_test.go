@@ -28,9 +28,9 @@ func storeOf(t testing.TB, states ...State) *MemoryStore {
 	return s
 }
 
-func statesOf(pointers []*State) (states []State) {
-	for _, p := range pointers {
-		states = append(states, *p)
+func statesOf(entries []*entry) (states []State) {
+	for _, e := range entries {
+		states = append(states, e.State)
 	}
 	return states
 }

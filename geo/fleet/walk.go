@@ -11,10 +11,10 @@ import (
 // A walk sees the members as they were at one moment, while writers go on. Each
 // writer leaves it the state that it is about to replace.
 type walk struct {
-	members map[string]*State // the store's own
+	members map[string]*entry // the store's own
 	places  *geo.Index        // likewise
 	size    int               // of members, at the start
-	before  map[string]*State // of the members that have changed; nil if one was absent
+	before  map[string]*entry // of the members that have changed; nil if one was absent
 }
 
 // walkBatch is how many members a walk reads before it lets a writer in.
@@ -24,7 +24,7 @@ const walkBatch = 512
 func (s *MemoryStore) beginWalk() *walk {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w := &walk{members: s.members, places: s.places, size: len(s.members), before: map[string]*State{}}
+	w := &walk{members: s.members, places: s.places, size: len(s.members), before: map[string]*entry{}}
 	s.walks = append(s.walks, w)
 	return w
 }
@@ -40,11 +40,11 @@ func (s *MemoryStore) endWalk(w *walk) {
 func (s *MemoryStore) wasLive(w *walk, member string, now time.Time) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	state, changed := w.before[member]
+	e, changed := w.before[member]
 	if !changed {
-		state = w.members[member]
+		e = w.members[member]
 	}
-	return state != nil && !state.IsSilent(now)
+	return e != nil && !e.IsSilent(now)
 }
 
 // keepForWalks is called before a member changes.
@@ -57,27 +57,27 @@ func (s *MemoryStore) keepForWalks(member string) {
 }
 
 // finish returns the members at w's moment, in order of name.
-func (s *MemoryStore) finish(w *walk) []*State {
-	states := s.unchanged(w)
+func (s *MemoryStore) finish(w *walk) []*entry {
+	entries := s.unchanged(w)
 	s.endWalk(w)
-	for _, state := range w.before {
-		if state != nil {
-			states = append(states, state)
+	for _, e := range w.before {
+		if e != nil {
+			entries = append(entries, e)
 		}
 	}
-	slices.SortFunc(states, func(a, b *State) int { return strings.Compare(a.Member, b.Member) })
-	return slices.Compact(states) // a member that changed after it was read came twice
+	slices.SortFunc(entries, func(a, b *entry) int { return strings.Compare(a.Member, b.Member) })
+	return slices.Compact(entries) // a member that changed after it was read came twice
 }
 
 // unchanged returns the members that w reaches before any writer does.
-func (s *MemoryStore) unchanged(w *walk) []*State {
-	states := make([]*State, 0, w.size)
+func (s *MemoryStore) unchanged(w *walk) []*entry {
+	entries := make([]*entry, 0, w.size)
 	read := 0
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	for member, state := range w.members {
+	for member, e := range w.members {
 		if _, changed := w.before[member]; !changed {
-			states = append(states, state)
+			entries = append(entries, e)
 		}
 		read++
 		if read%walkBatch == 0 {
@@ -85,5 +85,5 @@ func (s *MemoryStore) unchanged(w *walk) []*State {
 			s.mu.RLock()
 		}
 	}
-	return states
+	return entries
 }
