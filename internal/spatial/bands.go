@@ -36,8 +36,8 @@ type fence []int32
 
 const verticesPerBand = 8
 
-func newBands(edges []segment) bands {
-	b := bands{edges: edges, cuts: cutsFor(edges)}
+func newBands(edges []segment) *bands {
+	b := &bands{edges: edges, cuts: cutsFor(edges)}
 	thin := len(b.cuts) - 1
 	b.ending = make([][]int32, thin)
 	b.spans = make([][]fence, 2*thin)

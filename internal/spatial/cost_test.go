@@ -155,12 +155,7 @@ func TestCombCostsLittleAtAnyAngle(t *testing.T) {
 			if i%4 == 0 {
 				p = edges[r.IntN(len(edges))].a
 			}
-			want := 0
-			for _, e := range edges {
-				if e.passesEastOf(p) {
-					want++
-				}
-			}
+			want := eastOfPlainly(edges, p)
 			got, work := b.eastOf(p)
 			if got != want || work > 200 {
 				t.Fatalf("at angle %v, %d edges are east of %v: got %d, with work %d", angle, want, p, got, work)

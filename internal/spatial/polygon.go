@@ -35,9 +35,11 @@ func appendRing(edges []segment, vertices []Point) []segment {
 // plane of longitude and latitude. One that crosses the antimeridian runs on past
 // ±180.
 type polygon struct {
-	edges []segment
-	bands bands    // finds the edges that are east of a point
-	tree  rectTree // finds those near a cell; each leaf is a few edges in a row
+	bounds Rect
+	bands  *bands // finds the edges that are east of a point; nil if they are few
+	strips strips // finds them if they are few
+	edges  []segment
+	tree   rectTree // finds those near a cell; each leaf is a few edges in a row
 }
 
 const edgesPerLeaf = 8
@@ -58,7 +60,7 @@ func NewPolygon(vertices []Point) Area {
 		}
 	}
 	g := newPolygon(appendRing(nil, unwound))
-	if r := g.tree.bounds(); turns != 0 || r.East-r.West > fullTurn {
+	if turns != 0 || g.bounds.East-g.bounds.West > fullTurn {
 		return InvalidArea(errors.New("the polygon goes right round the Earth, as each edge takes the short way"))
 	}
 	return areaOf(g)
@@ -85,7 +87,7 @@ func NewRings(rings [][]Point) Area {
 }
 
 func newPolygon(edges []segment) *polygon {
-	g := &polygon{edges: edges, bands: newBands(edges)}
+	g := &polygon{edges: edges}
 	leaves := (len(edges) + edgesPerLeaf - 1) / edgesPerLeaf
 	g.tree = newRectTree(leaves, func(i int) Rect {
 		run := g.leaf(i)
@@ -95,6 +97,12 @@ func newPolygon(edges []segment) *polygon {
 		}
 		return r
 	})
+	g.bounds = g.tree.bounds()
+	if len(edges) <= maxStripEdges {
+		g.strips = newStrips(edges, g.bounds)
+	} else {
+		g.bands = newBands(edges)
+	}
 	return g
 }
 
@@ -102,10 +110,10 @@ func (g *polygon) leaf(i int) []segment {
 	return g.edges[i*edgesPerLeaf : min((i+1)*edgesPerLeaf, len(g.edges))]
 }
 
-func (g *polygon) window() window { return windowOf(g.tree.bounds()) }
+func (g *polygon) window() window { return windowOf(g.bounds) }
 
 func (g *polygon) contains(p Point) bool {
-	r := g.tree.bounds()
+	r := &g.bounds
 	switch {
 	case p.Lon < r.West:
 		p.Lon += fullTurn
@@ -115,8 +123,16 @@ func (g *polygon) contains(p Point) bool {
 	if p.Lon < r.West || p.Lon >= r.East {
 		return false
 	}
+	return g.eastOf(p)%2 == 1
+}
+
+// eastOf returns how many edges pass east of p.
+func (g *polygon) eastOf(p Point) int {
+	if g.bands == nil {
+		return g.strips.eastOf(p)
+	}
 	crossings, _ := g.bands.eastOf(p)
-	return crossings%2 == 1
+	return crossings
 }
 
 // share goes by the middle of c, unless an edge comes near the cell.
