@@ -16,6 +16,9 @@ const (
 
 	// maxBytes is the longest a bitmap gets, with 64 bits written at MaxOffset.
 	maxBytes = maxWriteBytes + 8
+
+	// A write that covers 1 word in overwriteRatio of a page pays for unpacking it.
+	overwriteRatio = 16
 )
 
 // FromBytes returns a bitmap with a copy of the bytes that GET returned or SET
@@ -126,7 +129,8 @@ func (c *content) write(src []byte, off int64) {
 		} else {
 			c.writeWords(src[:n], off/8)
 		}
-		src, off = src[n:], off+int64(n)
+		src = src[n:]
+		off += int64(n)
 	}
 }
 
@@ -140,8 +144,7 @@ func (c *content) writeWords(src []byte, w int64) {
 	} else if bytes.Count(src, []byte{0}) == len(src) {
 		return
 	}
-	// Unpacking the page pays only if the write covers a fair share of it.
-	if n >= span/16 {
+	if n >= span/overwriteRatio {
 		c.edit(64*w, func(p *page) { p.overwrite(src, from) })
 		return
 	}

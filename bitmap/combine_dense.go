@@ -6,9 +6,9 @@ import (
 	"github.com/footfall/footfall/internal/kernel"
 )
 
-// resultRatio is sparseRatio for what the kernels produce. It is higher because
-// a result is no larger than its sources and is often read once, while listing
-// its bits can take longer than computing them.
+// resultRatio is sparseRatio for what the kernels produce. A result stays dense
+// with fewer bits, because it is no larger than its sources and is often read
+// once, while listing its bits can take longer than computing them.
 const resultRatio = 16 * sparseRatio
 
 // byWords combines pages in the kernels. If only the count is wanted, the page

@@ -15,15 +15,18 @@ func (c *combiner) byProbing(op kernel.BitOp, group []operand) page {
 		sortByCount(group)
 	}
 	// AND looks for a page without the bit, and the others for a page with it.
-	sought, keepIfFound := op != kernel.BitAnd, op == kernel.BitAndOr
+	sought := op != kernel.BitAnd
+	keepIfFound := op == kernel.BitAndOr
 	var kept []uint32
 	count := 0
 	for i := range group[0].ones(0) {
-		if slices.ContainsFunc(group[1:], func(p operand) bool { return p.get(i) == sought }) == keepIfFound {
-			count++
-			if c.build {
-				kept = append(kept, uint32(i))
-			}
+		found := slices.ContainsFunc(group[1:], func(p operand) bool { return p.get(i) == sought })
+		if found != keepIfFound {
+			continue
+		}
+		count++
+		if c.build {
+			kept = append(kept, uint32(i))
 		}
 	}
 	if kept == nil {
@@ -40,7 +43,8 @@ func sortByCount(group []operand) {
 // them down to two sets, so that the last step can count instead of building.
 func (c *combiner) bySets(op kernel.BitOp, group []operand) page {
 	var a, b *roaring.Bitmap
-	switch half := len(group) / 2; op {
+	half := len(group) / 2
+	switch op {
 	case kernel.BitAnd:
 		// Starting from the smallest keeps every step small.
 		sortByCount(group)

@@ -94,7 +94,8 @@ func (p *page) makeDense() {
 	words := p.dense.Words()
 	if cap(words) < p.span {
 		// Left to itself, bitset would double past the end of the page.
-		words = append(make([]uint64, 0, min(max(p.span, 2*cap(words)), pageWords)), words...)
+		room := min(max(p.span, 2*cap(words)), pageWords)
+		words = append(make([]uint64, 0, room), words...)
 	}
 	words = words[:p.span]
 	if p.sparse != nil {

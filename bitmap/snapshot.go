@@ -34,10 +34,12 @@ func (b *Bitmap) AppendBinary(dst []byte) ([]byte, error) {
 
 func (c *content) appendBody(dst []byte) []byte {
 	// Sizing dst first saves copying up to 512 MiB each time it would grow.
-	pages, size := 0, 32
+	const frameSize, pageHeaderSize, typicalGapSize = 32, 8, 2
+	pages, size := 0, frameSize
 	for i := range c.pages {
 		if p := &c.pages[i]; p.count > 0 {
-			pages, size = pages+1, size+8+min(2*p.count, 8*p.span)
+			pages++
+			size += pageHeaderSize + min(typicalGapSize*p.count, 8*p.span)
 		}
 	}
 	dst = slices.Grow(dst, size)
@@ -46,7 +48,8 @@ func (c *content) appendBody(dst []byte) []byte {
 	next := 0
 	for i := range c.pages {
 		if p := &c.pages[i]; p.count > 0 {
-			dst = p.appendBits(binary.AppendUvarint(dst, uint64(p.index-next)))
+			dst = binary.AppendUvarint(dst, uint64(p.index-next))
+			dst = p.appendBits(dst)
 			next = p.index + 1
 		}
 	}
@@ -94,8 +97,11 @@ func (c *content) readBody(r *snapshot.Reader) {
 	c.length = 8 * int64(size)
 
 	const minPageSize, maxIndex = 4, maxBytes / pageBytes
-	for n, index := r.Count(minPageSize), 0; n > 0 && r.OK(); n, index = n-1, index+1 {
-		index += int(min(r.Uvarint(), maxIndex+1))
+	next := 0
+	for left := r.Count(minPageSize); left > 0 && r.OK(); left-- {
+		skipped := int(min(r.Uvarint(), maxIndex+1))
+		index := next + skipped
+		next = index + 1
 		p := readPage(r)
 		p.index = index
 		switch {
@@ -110,7 +116,8 @@ func (c *content) readBody(r *snapshot.Reader) {
 }
 
 func readPage(r *snapshot.Reader) page {
-	switch form := r.Byte(); form {
+	form := r.Byte()
+	switch form {
 	case formBytes:
 		src := r.Bytes()
 		if len(src) > pageBytes {

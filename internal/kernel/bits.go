@@ -23,9 +23,12 @@ const (
 	// bitsStep is the most words that a vector loop takes at a time.
 	bitsStep = 32
 
-	// bitsPerCall is how many words, over all sources, one call into assembly
+	// wordsPerCall is how many words, over all sources, one call into assembly
 	// reads. Assembly cannot be pre-empted, and this much takes microseconds.
-	bitsPerCall = 1 << 15
+	wordsPerCall = 1 << 15
+
+	// blockWords is how many words the portable loop takes at a time.
+	blockWords = 128
 )
 
 // CountBits returns how many bits of words are set.
@@ -48,7 +51,7 @@ func CombineBits(op BitOp, dst []uint64, srcs [][]uint64, from, to int) (count i
 		if dst != nil {
 			_ = dst[to-1]
 		}
-		chunk := max(bitsPerCall/len(srcs), bitsStep)
+		chunk := max(wordsPerCall/len(srcs), bitsStep)
 		for to-from >= bitsStep {
 			n := min(to-from, chunk) &^ (bitsStep - 1)
 			count += combineBitsVector(op, dst, srcs, from, from+n)
@@ -71,7 +74,7 @@ func countBitsPortable(words []uint64) (count int) {
 // combineBitsPortable works a block at a time, so that each source gets a tight
 // loop while the outcome stays in the first-level cache.
 func combineBitsPortable(op BitOp, dst []uint64, srcs [][]uint64, from, to int) (count int) {
-	var block, scratch [128]uint64
+	var block, scratch [blockWords]uint64
 	for ; from < to; from += len(block) {
 		out := block[:min(len(block), to-from)]
 		combineBlock(op, out, scratch[:], srcs, from)
@@ -103,7 +106,8 @@ func combineBlock(op BitOp, out, scratch []uint64, srcs [][]uint64, from int) {
 	}
 	for next := 1; next < len(srcs); next += step {
 		source := func(i int) []uint64 { return srcs[min(next+i, len(srcs)-1)][from:][:len(out)] }
-		switch a, b, c := source(0), source(1), source(2); op {
+		a, b, c := source(0), source(1), source(2)
+		switch op {
 		case BitAnd:
 			for i := range out {
 				out[i] &= a[i] & b[i] & c[i]

@@ -4,7 +4,7 @@
 #include "textflag.h"
 
 // A turn of the loop folds the same 64 bytes of every source in registers, then
-// stores and counts them, so each word is read once and written once.
+// stores and counts them, so memory is passed over once.
 //
 //	V0-V3    the outcome
 //	V4-V7    the source in hand
@@ -110,6 +110,7 @@ TEXT ·combineBitsNEON(SB), NOSPLIT, $0-80
 	CMP  $const_BitAndOr, R0
 	BEQ  andor
 
+	// BitAnd falls through to the first loop.
 	LOOP(COPY, BOTH, KEEP, and, and_source, and_more, and_count)
 	LOOP(COPY, EITHER, KEEP, or, or_source, or_more, or_count)
 	LOOP(COPY, DIFFER, KEEP, xor, xor_source, xor_more, xor_count)

@@ -88,8 +88,8 @@ func TestCombineBitsAtEveryShortLength(t *testing.T) {
 
 func TestCombineBitsAcrossChunks(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
-	for _, sources := range []int{3, bitsPerCall/bitsStep + 1} {
-		n := bitsPerCall/sources + 2*bitsStep + 5
+	for _, sources := range []int{3, wordsPerCall/bitsStep + 1} {
+		n := wordsPerCall/sources + 2*bitsStep + 5
 		checkCombineBits(t, randomWords(rng, sources, n), [][2]int{{1, n - 1}})
 	}
 }

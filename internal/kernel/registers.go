@@ -37,8 +37,9 @@ func (p *Packed) Set(i uint, v uint8) {
 		block[j] = block[j]&^63 | v
 		return
 	}
-	for j -= 192; j < 192; j, v = j+64, v>>2 {
-		block[j] = block[j]&63 | v<<6
+	for at := j - 192; at < 192; at += 64 {
+		block[at] = block[at]&63 | v<<6
+		v >>= 2
 	}
 }
 
