@@ -41,7 +41,9 @@ func TestEveryRowRunsUnderLoad(t *testing.T) {
 }
 
 func TestThroughputMakesCallsInTheShortestSample(t *testing.T) {
-	if rate := new(bench).throughput(2, func(*rand.Rand) {}); !(rate > 0) {
+	nothing := func(*rand.Rand) {}
+	batches := new(bench).batchesInASample(nothing)
+	if rate := throughput(2, batches, nothing); !(rate > 0) {
 		t.Errorf("the rate is %v", rate)
 	}
 }

@@ -64,7 +64,7 @@ func (b *bench) bitmaps() {
 	b.time(counting)
 	counting.variant = true
 	// CountIn scans only the two ends of a range, and roaring does likewise.
-	counting.name, counting.peers = "count a range of 10M dense bits by scanning every word", counting.peers[:1]
+	counting.name, counting.peers = "our bare kernel: count every word of 10M dense bits", counting.peers[:1]
 	counting.ours = repeated("", n, func() int64 { return int64(kernel.CountBits(sets[0].Words()[from/64 : to/64])) })
 	b.timeEachLevel(counting)
 
@@ -151,7 +151,7 @@ func (b *bench) largeAndCount() {
 
 func (b *bench) farBit() {
 	const offset = 1_000_000_001
-	b.weigh("one bit at 1,000,000,001", func() size {
+	b.weigh("a bitmap with only bit 1,000,000,001 set", func() size {
 		return size{
 			ours: heapOf(1000, func() *bitmap.Bitmap {
 				far := new(bitmap.Bitmap)

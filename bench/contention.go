@@ -4,6 +4,7 @@ import (
 	"io"
 	"log"
 	"math/rand/v2"
+	"runtime"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -30,12 +31,21 @@ func (b *bench) cores(w io.Writer) {
 
 	names := users(0, b.scaled(100_000))
 	pages := pageNames(1000)
-	tracker := must(streak.NewTracker(streak.Config{}))
-	attendance := must(streak.NewAttendance(streak.AttendanceConfig{}))
-	counter := must(uv.NewCounter(uv.Config{}))
 	noon := noonOf(newYear)
-	for _, user := range names {
-		must(tracker.CheckIn(b.ctx, user, newYear))
+	var (
+		tracker    *streak.Tracker
+		attendance *streak.Attendance
+		counter    *uv.Counter
+	)
+	// Each sample gets new stores, or its writes would only repeat the last one's.
+	renew := func() {
+		tracker = must(streak.NewTracker(streak.Config{}))
+		attendance = must(streak.NewAttendance(streak.AttendanceConfig{}))
+		counter = must(uv.NewCounter(uv.Config{}))
+		for _, user := range names {
+			must(tracker.CheckIn(b.ctx, user, newYear))
+		}
+		runtime.GC()
 	}
 
 	writeHeader(w, "calls of one value", "one core, a second", "two cores", "gain")
@@ -55,12 +65,17 @@ func (b *bench) cores(w io.Writer) {
 		}},
 		{"count a range of " + quantity(100*n) + " bits", func(r *rand.Rand) { bits.CountIn(bitmap.BitRange(r.Int64N(50*n), -1)) }},
 		{"get one bit", func(r *rand.Rand) { bits.Get(r.Int64N(n)) }},
-		{"count a sketch", func(*rand.Rand) { sketch.Count() }},
+		{"count a HyperLogLog", func(*rand.Rand) { sketch.Count() }},
 		{"read 10 of " + quantity(n) + " stream entries", func(r *rand.Rand) { s.Range(stream.ID{Ms: r.Uint64N(uint64(n))}, stream.MaxID(), 10) }},
 	} {
+		renew()
+		batches := b.batchesInASample(row.call)
 		var one, two samples
 		for range b.rounds {
-			one, two = append(one, b.throughput(1, row.call)), append(two, b.throughput(2, row.call))
+			renew()
+			one = append(one, throughput(1, 2*batches, row.call))
+			renew()
+			two = append(two, throughput(2, batches, row.call))
 		}
 		writeRow(w, row.name, figure(one.median()/1e6)+"M", figure(two.median()/1e6)+"M", figure(two.median()/one.median())+"×")
 	}
@@ -68,9 +83,22 @@ func (b *bench) cores(w io.Writer) {
 
 func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 
-// throughput returns how many calls some goroutines make in a second between them.
-func (b *bench) throughput(goroutines int, call func(*rand.Rand)) float64 {
-	var calls atomic.Int64
+const callsInABatch = 1000
+
+// batchesInASample returns how many batches of calls keep a goroutine busy for a sample.
+func (b *bench) batchesInASample(call func(*rand.Rand)) (batches int) {
+	r := rand.New(rand.NewPCG(7, 7))
+	for start := time.Now(); batches == 0 || time.Since(start) < b.sample; batches++ {
+		for range callsInABatch {
+			call(r)
+		}
+	}
+	return batches
+}
+
+// throughput has each goroutine make some batches of calls, and returns how many
+// calls they made in a second between them.
+func throughput(goroutines, batches int, call func(*rand.Rand)) float64 {
 	var wg sync.WaitGroup
 	start := time.Now()
 	for i := range goroutines {
@@ -82,16 +110,13 @@ func (b *bench) throughput(goroutines int, call func(*rand.Rand)) float64 {
 			})
 			own.Seed(7, uint64(i))
 			r := rand.New(own)
-			for more := true; more; more = time.Since(start) < b.sample {
-				for range 1000 {
-					call(r)
-				}
-				calls.Add(1000)
+			for range batches * callsInABatch {
+				call(r)
 			}
 		})
 	}
 	wg.Wait()
-	return float64(calls.Load()) / time.Since(start).Seconds()
+	return float64(goroutines*batches*callsInABatch) / time.Since(start).Seconds()
 }
 
 // stalls times a reader's every call while a writer grows the value from nothing.

@@ -36,7 +36,7 @@ func (b *bench) durable(w io.Writer) {
 	all.lateSyncs(dir)
 	checkpoint := all.reopening(dir)
 
-	writeHeader(w, "on a disk", "footfall", "Redis", "our lead")
+	writeHeader(w, "on a disk", "footfall", "Redis, round trip", "our lead")
 	for _, t := range all.timings {
 		writeRow(w, t.name, t.ours.String(), t.roundTrip.String(), lead(t.ours, t.roundTrip))
 	}

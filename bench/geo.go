@@ -115,7 +115,7 @@ func (b *bench) geo(p places) {
 		peers: []side{{name: "rtree", run: func() { tree = newTree(onGrid) }, answer: func() string { return fmt.Sprint(tree.Len()) }}},
 	}
 	b.time(adding)
-	adding.name += ", by AddAll"
+	adding.name += ", all in one AddAll"
 	adding.ours.run = func() {
 		x = new(geo.Index)
 		must(x.AddAll(pointsOf(p.all)))

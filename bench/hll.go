@@ -85,7 +85,7 @@ func (b *bench) sketches() {
 			peer.Insert(e)
 		}
 	})
-	w.name = "add one element to a dense sketch, in calls of 1,000"
+	w.name = "add one element to a full HyperLogLog, in calls of 1,000"
 	w.items = len(more)
 	w.timed = []string{"pfadd"}
 	b.time(w)
@@ -109,13 +109,13 @@ func (b *bench) sketches() {
 			peer.Estimate()
 		}
 	})
-	w.name = "count a sketch right after it changes"
+	w.name = "count a HyperLogLog right after it changes"
 	w.items = len(raisers)
 	w.timed = []string{"pfcount"}
 	b.time(w)
 
 	b.union()
-	b.weigh("dense sketch", func() size {
+	b.weigh("a HyperLogLog at its full size", func() size {
 		return size{
 			ours: heapOf(20, func() *hll.Sketch { return sketchOf(first) }),
 			peer: heapOf(20, func() *axiom.Sketch { return axiomOf(first) }), peerName: "axiom",
@@ -150,7 +150,7 @@ func (b *bench) union() {
 	peer.answer = roughly(estimate, count)
 	pfcount := command(keys, "PFCOUNT")
 	b.timeEachLevel(workload{
-		name: "count the union of 30 dense sketches", items: n, timed: []string{"pfcount"},
+		name: "count the union of 30 full HyperLogLogs", items: n, timed: []string{"pfcount"},
 		ours:  repeated("", n, count),
 		redis: repeated("", n, func() int64 { return b.redis.number(pfcount...) }),
 		peers: []side{peer},

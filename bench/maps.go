@@ -36,7 +36,7 @@ func (b *bench) clusters() {
 			}
 			return sum
 		}),
-		peers: []side{repeated("listing them", 1, func() int64 {
+		peers: []side{repeated("our own search", 1, func() int64 {
 			hits = must(x.AppendSearch(hits[:0], geo.Query{Within: viewport, Order: geo.Unsorted}))
 			return int64(len(hits))
 		})},

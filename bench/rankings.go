@@ -53,7 +53,7 @@ func (b *bench) topStreaks() {
 	b.time(workload{
 		name: name, items: 1,
 		ours: listing("", func() []streak.Standing { return must(tracker.Top(b.ctx, today, topSize)) }),
-		peers: []side{listing("a loop of Current", func() (top []streak.Standing) {
+		peers: []side{listing("a loop of our Current", func() (top []streak.Standing) {
 			for _, user := range names {
 				top = keepTop(top, streak.Standing{User: user, Run: must(tracker.Current(b.ctx, user, today))}, longestFirst)
 			}
@@ -88,7 +88,7 @@ func (b *bench) topPages() {
 	b.time(workload{
 		name: name, items: 1,
 		ours: listing("", func() []uv.PageCount { return must(counter.Top(b.ctx, newYear, last, topSize)) }),
-		peers: []side{listing("a loop of Count", func() (top []uv.PageCount) {
+		peers: []side{listing("a loop of our Count", func() (top []uv.PageCount) {
 			for _, page := range pages {
 				top = keepTop(top, uv.PageCount{Page: page, Visitors: must(counter.Count(b.ctx, newYear, last, page))}, busiestFirst)
 			}

@@ -89,7 +89,7 @@ func markLost(text string, lost bool) string {
 }
 
 func writeTimings(w io.Writer, timings []timing) {
-	writeHeader(w, "workload", "footfall", "Redis, server-side", "our lead", "Redis, round trip", "best Go peer", "our lead")
+	writeHeader(w, "workload", "footfall", "Redis, server-side", "our lead", "Redis, round trip", "best other way in Go", "our lead")
 	for _, t := range timings {
 		peer := strings.TrimSpace(t.peerName + " " + t.peer.String())
 		writeRow(w, t.name, t.ours.String(), t.serverSide.String(), lead(t.ours, t.serverSide),

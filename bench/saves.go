@@ -121,7 +121,7 @@ func (b *bench) mixedLoad(w io.Writer) {
 		{"find the nearest 20 of " + quantity(len(couriers)) + " members", func(r *rand.Rand) {
 			must(x.Search(geo.Query{Center: pick(r, couriers).Point, Limit: 20}))
 		}},
-		{"move one of them by 30 m", func(r *rand.Rand) {
+		{"move one of " + quantity(len(couriers)) + " members by 30 m", func(r *rand.Rand) {
 			i := r.IntN(len(couriers))
 			must(x.Add(couriers[i].ID, spots[r.IntN(2)][i]))
 		}},
