@@ -108,8 +108,8 @@ func (x *Index) All() iter.Seq2[string, Point] {
 }
 
 // Clone returns an independent copy of x, as it is at one moment. It is cheap: the
-// two share their members, and a write to either copies only the hundred or so
-// beside it.
+// two share their members. A write to either copies only the hundred or so beside
+// it, and at most one of the tables that find members by name.
 func (x *Index) Clone() *Index {
 	if x == nil {
 		return new(Index)

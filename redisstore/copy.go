@@ -13,7 +13,7 @@ import (
 )
 
 // A Home is where the jobs' data live: a *[DB], or a *footfall.DB in memory or
-// in a directory.
+// in a directory. Like a Store, it will never gain a method.
 type Home interface {
 	Streaks() streak.Store
 	Attendance() streak.AttendanceStore
