@@ -22,6 +22,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Only other packages use what internal/bridge lends, which this linter cannot see.
+      - linters: [unused]
+        text: \b(lent|lender)\b
 formatters:
   enable:
     - gofmt

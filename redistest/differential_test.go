@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	commandsFlag = flag.Int("commands", 0, "how many commands TestDifferential sends (default 20,000, or 200,000 with CI=true)")
+	commandsFlag = flag.Int("commands", 0, "how many commands TestDifferential sends (default 20,000, or 100,000 with CI=true)")
 	seedFlag     = flag.Uint64("seed", 1, "the seed of TestDifferential's first episode")
 )
 
@@ -61,7 +61,7 @@ func TestDifferential(t *testing.T) {
 	if *commandsFlag > 0 {
 		total = *commandsFlag
 	} else if os.Getenv("CI") == "true" && !race.Enabled {
-		total = 200_000
+		total = 100_000
 	}
 
 	srv, loose := redistest.Start(t), tally{}

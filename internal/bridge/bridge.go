@@ -5,8 +5,8 @@
 //	config, err := bridge.Into[*stream.Stream]().Config(consumer)
 package bridge
 
-// A Lender, embedded in a public type under an unexported name, offers the
-// methods of T to this module. It takes no room, and adds nothing to the API.
+// A Lender offers the methods of T to this module, when a public type embeds it
+// under an unexported name. It takes no room, and adds nothing to the API.
 type Lender[T ~struct{}] struct{}
 
 func (Lender[T]) lend() T { return T{} }
