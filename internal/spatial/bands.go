@@ -158,9 +158,8 @@ func (b *bands) eastOf(p Point) (crossings, work int) {
 
 // eastIn is eastOf for one fence.
 func (b *bands) eastIn(f fence, p Point) (crossings, work int) {
-	// Rounding can swap edges that all but meet, so those that pass within this many
-	// degrees of p are tested one by one. It is twenty times the error of lonAt.
-	const doubt = 1e-11
+	// Rounding can swap edges that all but meet, so those that pass within doubt of
+	// p are tested one by one.
 	lonOf := func(i int) float64 {
 		work++
 		return b.edges[f[i]].lonAt(p.Lat)

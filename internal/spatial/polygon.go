@@ -10,6 +10,9 @@ type segment struct{ a, b Point }
 
 func (s segment) rect() Rect { return rectAt(s.a).union(rectAt(s.b)) }
 
+// doubt is twenty times the error of lonAt, in degrees.
+const doubt = 1e-11
+
 // lonAt returns where s, which must not be level, is at a latitude. The order of
 // operations is Valkey's.
 func (s *segment) lonAt(lat float64) float64 {
@@ -37,7 +40,7 @@ func appendRing(edges []segment, vertices []Point) []segment {
 type polygon struct {
 	bounds Rect
 	bands  *bands // finds the edges that are east of a point; nil if they are few
-	strips strips // finds them if they are few
+	strips strips // serves instead if they are few
 	edges  []segment
 	tree   rectTree // finds those near a cell; each leaf is a few edges in a row
 }
@@ -123,16 +126,11 @@ func (g *polygon) contains(p Point) bool {
 	if p.Lon < r.West || p.Lon >= r.East {
 		return false
 	}
-	return g.eastOf(p)%2 == 1
-}
-
-// eastOf returns how many edges pass east of p.
-func (g *polygon) eastOf(p Point) int {
 	if g.bands == nil {
-		return g.strips.eastOf(p)
+		return g.strips.hold(p)
 	}
 	crossings, _ := g.bands.eastOf(p)
-	return crossings
+	return crossings%2 == 1
 }
 
 // share goes by the middle of c, unless an edge comes near the cell.

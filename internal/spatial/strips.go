@@ -2,58 +2,104 @@ package spatial
 
 import "math/bits"
 
-// strips does the job of [bands] for a polygon with few edges, such as a zone drawn
-// by hand. Its worst case is a look at every edge, but the usual case reads far less
-// memory, which is what counts among thousands of zones.
+// strips tells whether a polygon with few edges, such as a zone drawn by hand, holds
+// a point. At worst it looks at every edge, which [bands] never does. But it usually
+// looks at none, and among thousands of zones each edge is a cache miss.
 //
-// Evenly spaced parallels cut the polygon into as many strips as it has edges, and
-// each strip knows the edges that reach into it.
+// Even parallels cut the polygon's rectangle into strips, and meridians cut those
+// into columns. Where no edge comes near, a column is all inside or all outside.
+//
+//	┌───┬───┬───┬───┬───┬───┐
+//	│out│ ╱ │in │in │ ╲ │out│   Only in the second and fifth columns
+//	└───┴───┴───┴───┴───┴───┘   are this strip's edges tested.
 type strips struct {
-	edges        []segment
-	south, north float64
-	reaching     []edgeSet // by strip
+	bounds   Rect
+	columns  []stripColumns // by strip
+	reaching []edgeSet      // by strip, the edges that reach into it
+	edges    []segment
 }
 
-const maxStripEdges = 128
+const (
+	maxStripEdges = 128
+	maxStrips     = 32
+	columnCount   = 32
+	wordBits      = 64
+)
+
+// stripColumns has a bit for each column of a strip, from the west.
+type stripColumns struct {
+	nearEdge uint32
+	inside   uint32 // of those that are near no edge
+}
 
 // An edgeSet has a bit for each edge.
 type edgeSet [maxStripEdges / wordBits]uint64
 
-const wordBits = 64
-
 func newStrips(edges []segment, bounds Rect) strips {
-	s := strips{edges: edges, south: bounds.South, north: bounds.North}
-	s.reaching = make([]edgeSet, len(edges)+1) // the last is the northern limit alone
-	for i, e := range edges {
-		r := e.rect()
-		if r.South == r.North {
-			continue // a level edge passes east of nothing
-		}
-		last := s.stripOf(r.North)
-		for strip := s.stripOf(r.South); strip <= last; strip++ {
-			s.reaching[strip][i/wordBits] |= 1 << (i % wordBits)
-		}
+	s := strips{bounds: bounds.widened(), edges: edges}
+	if bounds.South == bounds.North {
+		return s // it holds nothing
+	}
+	count := min(len(edges), maxStrips)
+	s.columns = make([]stripColumns, count)
+	s.reaching = make([]edgeSet, count)
+	for i := range edges {
+		s.file(i)
 	}
 	return s
 }
 
-// stripOf never falls as lat rises, however it rounds. So an edge is in the strip of
-// every latitude between its ends.
-func (s *strips) stripOf(lat float64) int {
-	return int((lat - s.south) / (s.north - s.south) * float64(len(s.edges)))
-}
+// widened returns r with room for the rounding of lonAt.
+func (r Rect) widened() Rect { return Rect{r.West - doubt, r.East + doubt, r.South, r.North} }
 
-// eastOf returns how many edges pass east of p.
-func (s *strips) eastOf(p Point) (crossings int) {
-	if p.Lat < s.south || p.Lat >= s.north {
-		return 0
-	}
-	for word, left := range &s.reaching[s.stripOf(p.Lat)] {
-		for ; left != 0; left &= left - 1 {
-			if s.edges[word*wordBits+bits.TrailingZeros64(left)].passesEastOf(p) {
-				crossings++
-			}
+// file adds edge i to the strips that it reaches.
+func (s *strips) file(i int) {
+	r := s.edges[i].rect().widened()
+	toTheWest := uint32(1)<<s.columnOf(r.West) - 1
+	beside := (uint32(2)<<s.columnOf(r.East) - 1) &^ toTheWest
+	last := s.stripOf(r.North)
+	for strip := s.stripOf(r.South); strip <= last; strip++ {
+		s.reaching[strip][i/wordBits] |= 1 << (i % wordBits)
+		s.columns[strip].nearEdge |= beside
+		if strip < last {
+			// The even-odd rule, along the strip's northern border.
+			s.columns[strip].inside ^= toTheWest
 		}
 	}
-	return crossings
+}
+
+func (s *strips) stripOf(lat float64) int {
+	return stepOf(lat, s.bounds.South, s.bounds.North, len(s.columns))
+}
+
+func (s *strips) columnOf(lon float64) int {
+	return stepOf(lon, s.bounds.West, s.bounds.East, columnCount)
+}
+
+// stepOf returns which of n even steps from low to high holds x. However it rounds,
+// it never falls as x rises, so an edge is filed under every step between its ends.
+func stepOf(x, low, high float64, n int) int {
+	return min(int((x-low)/(high-low)*float64(n)), n-1)
+}
+
+// hold reports whether an odd number of edges pass east of p, which must be within
+// the polygon's longitudes.
+func (s *strips) hold(p Point) bool {
+	if p.Lat < s.bounds.South || p.Lat >= s.bounds.North {
+		return false
+	}
+	strip := s.stripOf(p.Lat)
+	column := uint32(1) << s.columnOf(p.Lon)
+	if c := s.columns[strip]; c.nearEdge&column == 0 {
+		return c.inside&column != 0
+	}
+
+	inside := false
+	for word, left := range &s.reaching[strip] {
+		for ; left != 0; left &= left - 1 {
+			edge := &s.edges[word*wordBits+bits.TrailingZeros64(left)]
+			inside = inside != edge.passesEastOf(p)
+		}
+	}
+	return inside
 }

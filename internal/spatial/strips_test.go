@@ -1,7 +1,6 @@
 package spatial
 
 import (
-	"math"
 	"math/rand/v2"
 	"testing"
 )
@@ -16,25 +15,46 @@ func eastOfPlainly(edges []segment, p Point) (crossings int) {
 	return crossings
 }
 
-func TestSmallPolygonsCountAsEveryEdgeDoes(t *testing.T) {
+// scribble crosses itself at will, or takes short steps, which leave most columns
+// clear. It keeps to a lattice, so many vertices are on the borders of strips.
+func scribble(r *rand.Rand, vertices int, unit float64) []Point {
+	reach := []int{1, 3, 32}[r.IntN(3)]
+	step := func() float64 { return unit * float64(r.IntN(2*reach+1)-reach) }
+	ring := []Point{{100, 0}}
+	for len(ring) < vertices {
+		last := ring[len(ring)-1]
+		ring = append(ring, Point{last.Lon + step(), last.Lat + step()})
+	}
+	return ring
+}
+
+func TestSmallPolygonsFollowTheEvenOddRule(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 7))
-	heights := []float64{0, math.SmallestNonzeroFloat64, 1e-9, 0.1, 9}
-	for vertices := 3; vertices <= maxStripEdges+2; vertices++ {
-		// A lattice puts many vertices on the borders of strips.
-		height := heights[r.IntN(len(heights))]
-		ring := make([]Point, vertices)
-		for i := range ring {
-			ring[i] = Point{r.Float64(), height * float64(r.IntN(9))}
-		}
+	inside := 0
+	for range 1000 {
+		unit := []float64{0, 1e-13, 1e-7, 0.01, 1.0 / 64}[r.IntN(5)]
+		ring := scribble(r, 3+r.IntN(maxStripEdges), unit)
 		g := newPolygon(appendRing(nil, ring))
 		for range 200 {
-			p := Point{r.Float64(), height * (10*r.Float64() - 1)}
-			if r.IntN(2) == 0 {
-				p.Lat = ring[r.IntN(vertices)].Lat
+			p := Point{between(r, g.bounds.West, g.bounds.East), between(r, g.bounds.South, g.bounds.North)}
+			if r.IntN(3) == 0 {
+				p.Lon = ring[r.IntN(len(ring))].Lon
 			}
-			if got, want := g.eastOf(p), eastOfPlainly(g.edges, p); got != want {
-				t.Fatalf("%d edges of %v are east of %v: got %d", want, ring, p, got)
+			if r.IntN(3) == 0 {
+				p.Lat = ring[r.IntN(len(ring))].Lat
+			}
+			want := p.Lon < g.bounds.East && eastOfPlainly(g.edges, p)%2 == 1
+			if g.contains(p) != want {
+				t.Fatalf("%v in %v: want %v", p, ring, want)
+			}
+			if want {
+				inside++
 			}
 		}
 	}
+	if inside < 10_000 {
+		t.Errorf("only %d points were inside", inside)
+	}
 }
+
+func between(r *rand.Rand, low, high float64) float64 { return low + (high-low)*r.Float64() }
