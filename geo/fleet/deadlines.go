@@ -7,14 +7,6 @@ import (
 	"github.com/footfall/footfall/internal/zset"
 )
 
-// An entry is a member of a [MemoryStore]. Its State is never changed: a report
-// replaces the entry.
-type entry struct {
-	State
-	earlier, later *entry // its neighbours in the queue of deadlines
-	queued         bool
-}
-
 // due returns the deadline in Unix milliseconds.
 func (e *entry) due() float64 { return float64(e.Deadline.UnixMilli()) }
 

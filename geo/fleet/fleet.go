@@ -13,6 +13,7 @@ package fleet
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/footfall/footfall/geo"
@@ -103,6 +104,9 @@ func (f *Fleet) Report(ctx context.Context, member string, p geo.Point) ([]Event
 	if old.IsSilent(now) {
 		events = appendSilence(events, old)
 		old.Zones = nil
+	}
+	if slices.Equal(old.Zones, state.Zones) {
+		return events, nil
 	}
 	events = appendChanges(events, Event{Leave, member, "", state.Point, now}, old.Zones, state.Zones)
 	return appendChanges(events, Event{Enter, member, "", state.Point, now}, state.Zones, old.Zones), nil

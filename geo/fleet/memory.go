@@ -24,18 +24,38 @@ type contents struct {
 	members   map[string]*entry
 	places    *geo.Index
 	deadlines deadlines
+
+	// era goes up as each walk begins. A walk may hold any entry that is older, so
+	// a report replaces such an entry rather than change its State.
+	era uint64
 }
 
-// put saves a valid state. Any old one must have left the deadlines.
-func (c *contents) put(s State) {
+// An entry is one member.
+type entry struct {
+	State
+	era uint64 // of the store, when it made this entry
+
+	earlier, later *entry // its neighbours in the queue of deadlines
+	queued         bool
+}
+
+// put saves a valid state in place of old, which is nil for a new member.
+func (c *contents) put(old *entry, s State) {
 	if c.members == nil {
 		c.members = map[string]*entry{}
 		c.places = new(geo.Index)
 	}
-	e := &entry{State: s}
-	c.members[s.Member] = e
-	_, _ = c.places.Add(s.Member, s.Point) // the point is valid
+	if old != nil {
+		c.deadlines.remove(old)
+	}
+	e := old
+	if e == nil || e.era != c.era {
+		e = &entry{era: c.era}
+		c.members[s.Member] = e
+	}
+	e.State = s
 	c.deadlines.add(e)
+	_, _ = c.places.Add(s.Member, s.Point) // the point is valid
 }
 
 func (s *MemoryStore) check(ctx context.Context) error {
@@ -54,16 +74,16 @@ func (s *MemoryStore) Swap(ctx context.Context, state State) (old State, existed
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if before := s.members[state.Member]; before != nil {
+	before := s.members[state.Member]
+	if before != nil {
 		old, existed = before.State, true
 		state.Member = before.Member
-		s.deadlines.remove(before)
 	} else {
 		// A copy, so that a short name does not pin the buffer it was cut from.
 		state.Member = strings.Clone(state.Member)
 	}
 	s.keepForWalks(state.Member)
-	s.put(state)
+	s.put(before, state)
 	return old, existed, nil
 }
 

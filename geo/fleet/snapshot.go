@@ -130,7 +130,7 @@ func (s *MemoryStore) UnmarshalBinary(data []byte) error {
 				r.Failf("member %.100q is repeated", state.Member)
 				return
 			}
-			loaded.put(state)
+			loaded.put(nil, state)
 		}
 	})
 	if err != nil {

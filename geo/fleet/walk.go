@@ -26,6 +26,7 @@ func (s *MemoryStore) beginWalk() *walk {
 	defer s.mu.Unlock()
 	w := &walk{members: s.members, places: s.places, size: len(s.members), before: map[string]*entry{}}
 	s.walks = append(s.walks, w)
+	s.era++
 	return w
 }
 
