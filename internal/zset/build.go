@@ -60,7 +60,7 @@ func (s *Set) appendBlock(run []Entry) bool {
 		s.tables.insert(hashes[i], b.id)
 	}
 	s.len += len(run)
-	s.ranks.add(b.id, len(run))
+	s.tree.add(b.id, len(run))
 	return true
 }
 

@@ -35,11 +35,11 @@ func (s *Set) Seek(score float64, member string) Pos {
 		return Pos{}
 	}
 	k := key{score, member}
-	b := s.blocks[s.dir.blockFor(k)]
+	b := s.blocks[s.tree.blockFor(k, s.blocks)]
 	return s.within(b, b.search(k))
 }
 
-// SeekNear is Seek(score, ""). It skips the directory if the answer is in the
+// SeekNear is Seek(score, ""). It skips the tree if the answer is in the
 // block of hint, which may be invalid.
 func (s *Set) SeekNear(hint Pos, score float64) Pos {
 	if b := hint.block; b != nil && b.surrounds(score) {
@@ -54,7 +54,7 @@ func (s *Set) At(rank int) Pos {
 	if rank < 0 || rank >= s.len {
 		return Pos{}
 	}
-	id, i := s.ranks.find(rank)
+	id, i := s.tree.find(rank)
 	return Pos{s, s.blocks[id], i}
 }
 
@@ -64,7 +64,7 @@ func (s *Set) Rank(p Pos) int {
 	if !p.Valid() {
 		return s.len
 	}
-	return s.ranks.rankOf(p.block.id) + p.i
+	return s.tree.rankOf(p.block.id) + p.i
 }
 
 // within returns the position of entry i of b, which may be one past its end.
@@ -106,7 +106,7 @@ func (p Pos) Next() Pos { return p.set.within(p.block, p.i+1) }
 // Prev returns the position before p, which must be valid.
 func (p Pos) Prev() Pos {
 	if p.i == 0 {
-		return p.set.endOf(p.set.ranks.before(p.block.id))
+		return p.set.endOf(p.set.tree.before(p.block.id))
 	}
 	return Pos{p.set, p.block, p.i - 1}
 }

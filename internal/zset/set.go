@@ -2,9 +2,9 @@
 // their bytes. It backs both geo.Index and the fake's sorted-set keys.
 //
 // Entries live in small sorted blocks, so a range of scores is a few runs of
-// adjacent memory. Three thin structures lead to the blocks:
+// adjacent memory. Two thin structures lead to the blocks:
 //
-//	directory (B-tree)     ranks (treap)     tables (open addressing)
+//	tree (a treap)                           tables (open addressing)
 //	(score, member) ──┐    rank ──┐          hash of member ──┐
 //	                  ▼           ▼                           ▼
 //	          ┌───────┐   ┌───────────────┐   ┌───────────────┐
@@ -35,8 +35,7 @@ type Set struct {
 	// that it has made since.
 	era uint64
 
-	dir    directory
-	ranks  ranks
+	tree   tree
 	tables shards
 }
 
@@ -110,8 +109,7 @@ func (s *Set) Clone() *Set {
 		last:   s.last,
 		len:    s.len,
 		era:    s.era,
-		dir:    s.dir.clone(),
-		ranks:  s.ranks.clone(),
+		tree:   s.tree.clone(),
 		tables: s.tables.clone(),
 	}
 }

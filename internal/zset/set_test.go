@@ -157,9 +157,9 @@ func TestRanksStayShallow(t *testing.T) {
 		s.Put(strconv.Itoa(i), float64(i))
 	}
 	deepest := 0
-	for id := range s.ranks.nodes {
+	for id := range s.tree.nodes {
 		depth := 0
-		for at := blockID(id); at != noBlock; at = s.ranks.nodes[at].parent {
+		for at := blockID(id); at != noBlock; at = s.tree.nodes[at].parent {
 			depth++
 		}
 		deepest = max(deepest, depth)
@@ -225,7 +225,7 @@ func TestSpaceFollowsMembers(t *testing.T) {
 		for b := s.First().block; b != nil; b = s.blocks[b.next] {
 			blocks, room = blocks+1, room+cap(b.scores)
 		}
-		if n := s.Len(); blocks > n/32+1 || room > 2*n || len(s.tables.only.slots) > 5*n || s.dir.tree.Len() != blocks {
+		if n := s.Len(); blocks > n/32+1 || room > 2*n || len(s.tables.only.slots) > 5*n || len(s.blocks)-len(s.unused) != blocks+1 {
 			t.Errorf("%s: %d members take %d blocks, room for %d and %d slots", when, n, blocks, room, len(s.tables.only.slots))
 		}
 	}

@@ -27,15 +27,14 @@ func (s *Set) own(id blockID) *block {
 func (s *Set) start() {
 	first := &block{id: firstBlock, era: s.era, floor: key{score: math.Inf(-1)}, ceiling: math.Inf(1)}
 	s.blocks, s.last = []*block{firstBlock: first}, firstBlock
-	s.dir.start(first)
-	s.ranks.start()
+	s.tree.start()
 }
 
 func (s *Set) add(h hash, k key) {
 	if s.len == 0 {
 		s.start()
 	}
-	id := s.dir.blockFor(k)
+	id := s.tree.blockFor(k, s.blocks)
 	s.len++
 	s.tables.insert(h, id)
 	s.insert(id, h, k)
@@ -45,7 +44,7 @@ func (s *Set) add(h hash, k key) {
 func (s *Set) move(p Pos, h hash, k key) {
 	from, to := p.block.id, p.block.id
 	if !p.block.surrounds(k.score) {
-		to = s.dir.blockFor(k)
+		to = s.tree.blockFor(k, s.blocks)
 	}
 	if to == from {
 		s.own(from).move(p.i, k)
@@ -53,7 +52,7 @@ func (s *Set) move(p Pos, h hash, k key) {
 	}
 	// Take it out first, as a split expects each entry's slot to name its block.
 	s.own(from).delete(p.i)
-	s.ranks.add(from, -1)
+	s.tree.add(from, -1)
 	s.tables.redirect(h, from, to)
 	s.insert(to, h, k)
 	s.mergeIfSmall(from)
@@ -63,7 +62,7 @@ func (s *Set) move(p Pos, h hash, k key) {
 func (s *Set) insert(id blockID, h hash, k key) {
 	b := s.own(id)
 	b.insert(b.search(k), h, k)
-	s.ranks.add(id, 1)
+	s.tree.add(id, 1)
 	if b.len() > maxBlock {
 		s.split(b)
 	}
@@ -73,7 +72,7 @@ func (s *Set) insert(id blockID, h hash, k key) {
 func (s *Set) delete(p Pos) {
 	id := p.block.id
 	s.own(id).delete(p.i)
-	s.ranks.add(id, -1)
+	s.tree.add(id, -1)
 	s.mergeIfSmall(id)
 }
 
@@ -101,8 +100,7 @@ func (s *Set) addBlock(b *block, lowest key) *block {
 	if s.last == b.id {
 		s.last = added.id
 	}
-	s.dir.add(added)
-	s.ranks.insertAfter(b.id, added.id)
+	s.tree.insertAfter(b.id, added.id, floor.score)
 	return added
 }
 
@@ -118,8 +116,8 @@ func (s *Set) handOver(src *block, from int, dst *block, spare int) {
 		dst.append(h, k)
 		s.tables.redirect(h, src.id, dst.id)
 	}
-	s.ranks.add(src.id, -n)
-	s.ranks.add(dst.id, n)
+	s.tree.add(src.id, -n)
+	s.tree.add(dst.id, n)
 }
 
 // mergeIfSmall joins a block that has lost an entry to a neighbour, if they fit
@@ -132,7 +130,7 @@ func (s *Set) mergeIfSmall(id blockID) {
 	fits := func(other *block) bool {
 		return other != nil && (b.len() == 0 || b.len()+other.len() <= roomyBlock)
 	}
-	prev, next := s.blocks[s.ranks.before(id)], s.blocks[b.next]
+	prev, next := s.blocks[s.tree.before(id)], s.blocks[b.next]
 	switch {
 	case fits(prev):
 		s.merge(s.own(prev.id), b)
@@ -148,8 +146,7 @@ func (s *Set) merge(lower, upper *block) {
 	if s.last == upper.id {
 		s.last = lower.id
 	}
-	s.dir.remove(upper)
-	s.ranks.remove(upper.id)
+	s.tree.remove(upper.id)
 	s.blocks[upper.id] = nil
 	s.unused = append(s.unused, upper.id)
 }
