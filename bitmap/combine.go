@@ -57,7 +57,7 @@ func run(op kernel.BitOp, srcs []*content, build bool) (result content) {
 	}
 
 	operands := operandsOf(srcs)
-	if workers := workersFor(operands); workers > 1 {
+	if workers := workersFor(operands, build); workers > 1 {
 		steps := slices.Collect(stepsOf(op, operands, len(srcs)))
 		for _, p := range runInParallel(steps, workers, build) {
 			collect(p)

@@ -110,13 +110,23 @@ func combineRagged(op kernel.BitOp, dst []uint64, stripes *stripeCounts, srcs []
 		}
 		srcs = slices.DeleteFunc(srcs, func(src []uint64) bool { return len(src) <= from })
 		to := min(span, shortest(srcs))
-		if stripes != nil {
-			to = min(to, from-from%stripeWords+stripeWords)
-		}
-		n := kernel.CombineBits(op, dst, srcs, from, to)
+		count += combineStripes(op, dst, stripes, srcs, from, to)
+		from = to
+	}
+	return count
+}
+
+// combineStripes is [kernel.CombineBits] a stripe at a time, unless stripes is nil.
+func combineStripes(op kernel.BitOp, dst []uint64, stripes *stripeCounts, srcs [][]uint64, from, to int) (count int) {
+	if stripes == nil {
+		return kernel.CombineBits(op, dst, srcs, from, to)
+	}
+	for from < to {
+		end := min(to, from-from%stripeWords+stripeWords)
+		n := kernel.CombineBits(op, dst, srcs, from, end)
 		stripes.add(from, n)
 		count += n
-		from = to
+		from = end
 	}
 	return count
 }

@@ -11,23 +11,32 @@ import (
 // It is a variable so that tests can spread small operations too.
 var wordsPerWorker = 1 << 17
 
+// buildFactor is how many times as much a goroutine must have if it stores its
+// result. Until the sources outgrow the cache, handing the result's memory from
+// core to core can cost more than the second core saves.
+const buildFactor = 8
+
 // workersFor returns how many goroutines should share the operands.
-func workersFor(operands []operand) int {
+func workersFor(operands []operand, build bool) int {
 	words := 0
 	for _, p := range operands {
 		if p.sparse == nil {
 			words += p.span
 		}
 	}
-	if words < 2*wordsPerWorker {
+	shares := words / wordsPerWorker
+	if build {
+		shares /= buildFactor
+	}
+	if shares < 2 {
 		return 1
 	}
-	return min(words/wordsPerWorker, runtime.GOMAXPROCS(0))
+	return min(shares, runtime.GOMAXPROCS(0))
 }
 
 // runInParallel shares the steps among workers, of which the caller is one, and
 // returns their pages in order. Each worker takes the next step when it is free,
-// so one that starts late holds nobody up.
+// so one that starts late takes fewer.
 func runInParallel(steps []step, workers int, build bool) []page {
 	pages := make([]page, len(steps))
 	var taken atomic.Int32
