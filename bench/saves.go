@@ -13,6 +13,7 @@ import (
 
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/streak"
+	"github.com/footfall/footfall/stream"
 )
 
 // checkedIn gives every user a check-in on each of three days in different months.
@@ -91,9 +92,10 @@ func (b *bench) saves(w io.Writer) {
 
 	s := numbered(int64(n))
 	fields := events(1)[0]
+	capped := stream.AddOptions{Trim: stream.MaxLen(n)} // or each save would be larger than the last
 	b.writeWait(w, "save "+quantity(n)+" stream entries, beside adds",
 		func() { must(s.WriteTo(io.Discard)) },
-		func() { must(s.Add(fields...)) })
+		func() { must(s.AddWith(capped, fields...)) })
 }
 
 // mixedLoad reports the latency of each kind of call in a service that makes
