@@ -7,14 +7,20 @@ import (
 	"github.com/footfall/footfall/internal/zset"
 )
 
-// smallBatch is the most points that AddAll writes in place, while readers wait.
-const smallBatch = 512
+// AddAll writes in place, while readers wait, if it has at most smallBatch points
+// or the index has copyRatio times as many. Copying such an index would take
+// longer than the adds do.
+const (
+	smallBatch = 512
+	copyRatio  = 256
+)
 
 // AddAll adds every point at one moment or, if one is invalid, none. It returns
 // how many members are new; one that repeats ends up at its last position. It is
 // GEOADD with many members.
 //
-// Readers carry on while it works through a large batch. Other writers may wait.
+// Readers wait for a small batch: up to 512 points, or a 256th of the index. They
+// carry on while it works through a larger one. Other writers may wait.
 func (x *Index) AddAll(points iter.Seq2[string, Point]) (added int, err error) {
 	if x == nil {
 		return 0, errNilIndex
@@ -23,10 +29,10 @@ func (x *Index) AddAll(points iter.Seq2[string, Point]) (added int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	switch {
-	case len(entries) <= smallBatch:
+	switch members := x.Len(); {
+	case len(entries) <= max(smallBatch, members/copyRatio):
 		return x.addInPlace(entries), nil
-	case len(entries) <= x.Len():
+	case len(entries) <= members:
 		return x.addToCopy(entries), nil
 	}
 	return x.addToBatch(zset.Build(entries)), nil

@@ -63,6 +63,24 @@ func TestAddAllMatchesAdds(t *testing.T) {
 	}
 }
 
+// Or loading an index in batches would be quadratic.
+func TestABatchDoesNotCopyAMuchLargerIndex(t *testing.T) {
+	const members, batch = 400_000, 1000
+	x := bulkTown(t, members)
+	r := rand.New(rand.NewPCG(2, 2))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	added, err := x.AddAll(numbered(r, members, batch))
+	runtime.ReadMemStats(&after)
+	if err != nil || added != batch {
+		t.Fatalf("added %d: %v", added, err)
+	}
+	const tableBytes = 8 * members // the least that a copy of the name tables takes
+	if used := after.TotalAlloc - before.TotalAlloc; used > tableBytes {
+		t.Errorf("a batch of %d allocated %d bytes", batch, used)
+	}
+}
+
 type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(b []byte) (int, error) { return f(b) }
