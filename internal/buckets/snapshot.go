@@ -45,7 +45,7 @@ func (c *Codec[V]) writeBody(w *snapshot.Writer, v *view[V]) {
 	writeValue := c.NewWriter()
 	var group []entry[V]
 	for i := range shardCount {
-		group = v.appendShard(group[:0], i)
+		group = gather(v, i, group, V.Share)
 		if !w.Measuring() {
 			v.release(i)
 		}

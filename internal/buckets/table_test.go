@@ -80,6 +80,64 @@ func TestAViewCopiesOnlyWhatItStillNeeds(t *testing.T) {
 	}
 }
 
+func TestAViewLetsWritersInAndKeepsItsMoment(t *testing.T) {
+	table, w := new(Table[*probe]), new(work)
+	put := func(name string, p *probe) {
+		e := table.Edit(name, time.Time{})
+		defer e.Close()
+		e.Put(p)
+	}
+	var names []string // all of shard 0
+	for i := 0; len(names) < 8*namesPerTurn; i++ {
+		if name := strconv.Itoa(i); shardOf(name) == 0 {
+			names = append(names, name)
+			put(name, &probe{expires: Never, work: w})
+		}
+	}
+	v := table.view()
+	defer v.close()
+
+	var writes atomic.Int64
+	var done atomic.Bool
+	var writer sync.WaitGroup
+	rewrite := func() {
+		for i := 0; !done.Load(); i++ {
+			name := names[i%len(names)]
+			table.Delete(name)
+			writes.Add(1)
+			put(name, &probe{n: 1, expires: Never, work: w})
+		}
+	}
+	taken, writesMeanwhile := 0, int64(0)
+	entries := gather(v, 0, nil, func(p *probe) int {
+		if taken == 0 {
+			writer.Go(rewrite)
+		}
+		taken++
+		if taken%namesPerTurn == 1 {
+			time.Sleep(5 * time.Millisecond) // a mutex is handed to one who has waited a millisecond
+		}
+		writesMeanwhile = writes.Load()
+		return p.n
+	})
+	done.Store(true)
+	writer.Wait()
+
+	seen := map[string]bool{}
+	for _, e := range entries {
+		seen[e.name] = true
+		if e.value != 0 {
+			t.Errorf("a later write to %s is seen", e.name)
+		}
+	}
+	if len(entries) != len(names) || len(seen) != len(names) {
+		t.Errorf("%d entries with %d names, want %d", len(entries), len(seen), len(names))
+	}
+	if writesMeanwhile == 0 {
+		t.Error("no write ended while the shard was read")
+	}
+}
+
 func TestAllOutlastsASweepAndALoad(t *testing.T) {
 	const names = 1000
 	table, _ := probes(names)

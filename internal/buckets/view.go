@@ -71,39 +71,53 @@ func (t *Table[V]) view() *view[V] {
 	return v
 }
 
-// each calls visit for the entries of shard i, in no order, under its lock.
-func (v *view[V]) each(i int, visit func(name string, value V)) {
+// namesPerTurn is how many names a view reads before it lets writers in.
+const namesPerTurn = 256
+
+// gather returns what take makes of each value of shard i, in no order, in buf if
+// that has room. It calls take under the shard's lock.
+func gather[V Value[V], T any](v *view[V], i int, buf []entry[T], take func(V) T) []entry[T] {
 	s, part := &v.table.shards[i], &v.shards[i]
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for name, value := range part.live {
-		if _, changed := part.old[name]; !changed {
-			part.show(name, value, visit)
+	entries := buf[:0]
+	add := func(name string, value V) {
+		if value, ok := part.unexpired(value); ok {
+			entries = append(entries, entry[T]{name, take(value)})
 		}
 	}
-	for name, value := range part.old {
-		part.show(name, value, visit)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	read := 0
+	for name, value := range part.live {
+		if !part.changed(name) {
+			add(name, value)
+		}
+		read++
+		if read%namesPerTurn == 0 {
+			s.mu.Unlock()
+			s.mu.Lock() //nolint:staticcheck // those who waited have had their chance
+		}
 	}
+	// A name that changed after it was read is among the old ones too.
+	entries = slices.DeleteFunc(entries, func(e entry[T]) bool { return part.changed(e.name) })
+	for name, value := range part.old {
+		add(name, value)
+	}
+	return entries
 }
 
-// show calls visit with what had not expired of value, if there is any.
-func (part *shardView[V]) show(name string, value V, visit func(string, V)) {
+func (part *shardView[V]) changed(name string) bool {
+	_, changed := part.old[name]
+	return changed
+}
+
+// unexpired returns what had not expired of value at the moment, if there is any.
+func (part *shardView[V]) unexpired(value V) (rest V, ok bool) {
 	var none V
 	if part.behind && value != none && value.Earliest() <= part.until {
 		value = value.Share().Sweep(part.until)
 	}
-	if value != none {
-		visit(name, value)
-	}
-}
-
-// appendShard appends the entries of shard i, whose values may then be read with
-// no lock.
-func (v *view[V]) appendShard(dst []entry[V], i int) []entry[V] {
-	v.each(i, func(name string, value V) {
-		dst = append(dst, entry[V]{name, value.Share()})
-	})
-	return dst
+	return value, value != none
 }
 
 // release frees shard i's writers from keeping old values.
@@ -129,7 +143,7 @@ func (t *Table[V]) All() iter.Seq2[string, V] {
 		defer v.close()
 		var entries []entry[V]
 		for i := range shardCount {
-			entries = v.appendShard(entries[:0], i)
+			entries = gather(v, i, entries, V.Share)
 			v.release(i)
 			for _, e := range entries {
 				if !yield(e.name, e.value) {
@@ -144,9 +158,13 @@ func (t *Table[V]) All() iter.Seq2[string, V] {
 func (t *Table[V]) Len() int {
 	v := t.view()
 	n := 0
+	var lengths []entry[int]
 	for i := range shardCount {
-		v.each(i, func(_ string, value V) { n += value.Len() })
+		lengths = gather(v, i, lengths, V.Len)
 		v.release(i)
+		for _, e := range lengths {
+			n += e.value
+		}
 	}
 	return n
 }
