@@ -94,8 +94,8 @@ func gather[V Value[V], T any](v *view[V], i int, buf []entry[T], take func(V) T
 		}
 		read++
 		if read%namesPerTurn == 0 {
-			s.mu.Unlock()
-			s.mu.Lock() //nolint:staticcheck // those who waited have had their chance
+			s.mu.Unlock() // a writer that has waited a millisecond is handed the lock
+			s.mu.Lock()
 		}
 	}
 	// A name that changed after it was read is among the old ones too.
