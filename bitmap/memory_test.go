@@ -2,27 +2,27 @@ package bitmap
 
 import (
 	"bytes"
-	"runtime"
 	"testing"
+
+	"github.com/footfall/footfall/internal/testkit/heap"
 )
 
 // allocated returns how many bytes a call of f allocates, garbage included.
-func allocated(f func()) uint64 {
+func allocated(f func()) int64 {
 	const runs = 20
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	for range runs {
-		f()
-	}
-	runtime.ReadMemStats(&after)
-	return (after.TotalAlloc - before.TotalAlloc) / runs
+	total := heap.Allocated(func() {
+		for range runs {
+			f()
+		}
+	})
+	return total / runs
 }
 
 func TestCostFollowsTheData(t *testing.T) {
 	dense := must(FromBytes(bytes.Repeat([]byte{0x5a}, 4*pageBytes)))
 	small, far := fromString("small"), of(pageBits-1, 2*pageBits-1, 4_000_000_000)
 	for name, c := range map[string]struct {
-		limit uint64
+		limit int64
 		call  func()
 	}{
 		"one bit at 1,000,000,001": {1024, func() { of(1_000_000_001) }},

@@ -68,15 +68,14 @@ func TestABatchDoesNotCopyAMuchLargerIndex(t *testing.T) {
 	const members, batch = 400_000, 1000
 	x := bulkTown(t, members)
 	r := rand.New(rand.NewPCG(2, 2))
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	added, err := x.AddAll(numbered(r, members, batch))
-	runtime.ReadMemStats(&after)
+	var added int
+	var err error
+	used := heap.Allocated(func() { added, err = x.AddAll(numbered(r, members, batch)) })
 	if err != nil || added != batch {
 		t.Fatalf("added %d: %v", added, err)
 	}
 	const tableBytes = 8 * members // the least that a copy of the name tables takes
-	if used := after.TotalAlloc - before.TotalAlloc; used > tableBytes {
+	if used > tableBytes {
 		t.Errorf("a batch of %d allocated %d bytes", batch, used)
 	}
 }

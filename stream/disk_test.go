@@ -7,13 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/footfall/footfall/internal/journal"
+	"github.com/footfall/footfall/internal/testkit/heap"
 )
 
 func readFile(path string) []byte { return ok(os.ReadFile(path)) }
@@ -250,11 +250,8 @@ func TestRereadsDoNotPileUp(t *testing.T) {
 	}
 	must(t, s.Close())
 
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	s = open(t, path, Config{})
-	runtime.ReadMemStats(&after)
-	if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 2<<20 {
+	bytes := heap.Allocated(func() { s = open(t, path, Config{}) })
+	if bytes > 2<<20 {
 		t.Errorf("opening allocated %d bytes", bytes)
 	}
 	wantEqual(t, ok(s.Group("g").Pending(PendingQuery{Count: 1}))[0].Deliveries, 101)

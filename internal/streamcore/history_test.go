@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"testing"
 
 	"github.com/footfall/footfall/internal/snapshot"
+	"github.com/footfall/footfall/internal/testkit/heap"
 )
 
 // randomCall makes one call of any kind that a record can hold. It chooses by
@@ -141,12 +141,12 @@ func TestCloneCopiesOnlyWhatChanges(t *testing.T) {
 	g := s.CreateGroup("g", ID{}, Unknown)
 	g.ReadNew("c", 0, false, 0)
 
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	clone := s.Clone()
-	g.AckDelete(ID{Ms: n / 2}, KeepRef)
-	runtime.ReadMemStats(&after)
-	if bytes := after.TotalAlloc - before.TotalAlloc; bytes > most {
+	var clone *Stream
+	bytes := heap.Allocated(func() {
+		clone = s.Clone()
+		g.AckDelete(ID{Ms: n / 2}, KeepRef)
+	})
+	if bytes > most {
 		t.Errorf("a clone and a write allocated %d bytes, want at most %d", bytes, most)
 	}
 	if clone.Len() != n || clone.Group("g").NumPending() != n {

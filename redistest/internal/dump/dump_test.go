@@ -3,13 +3,13 @@ package dump
 import (
 	"errors"
 	"math"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/footfall/footfall/internal/testkit/heap"
 	"github.com/footfall/footfall/internal/testkit/realredis"
 )
 
@@ -104,15 +104,14 @@ func TestHostilePayloadsCostLittle(t *testing.T) {
 	for kind := range 256 {
 		bodies = append(bodies, string([]byte{byte(kind)})+huge)
 	}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	for _, body := range bodies {
-		if _, err := Decode(sealed(body)); !errors.Is(err, ErrFormat) {
-			t.Errorf("%q: got %v", body, err)
+	spent := heap.Allocated(func() {
+		for _, body := range bodies {
+			if _, err := Decode(sealed(body)); !errors.Is(err, ErrFormat) {
+				t.Errorf("%q: got %v", body, err)
+			}
 		}
-	}
-	runtime.ReadMemStats(&after)
-	if spent := after.TotalAlloc - before.TotalAlloc; spent > 4<<20 {
+	})
+	if spent > 4<<20 {
 		t.Errorf("refusing them took %d bytes", spent)
 	}
 }

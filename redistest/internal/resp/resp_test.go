@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/footfall/footfall/internal/testkit/heap"
 )
 
 func readAll(r io.Reader) (commands [][]string, err error) {
@@ -53,11 +54,11 @@ func FuzzReply(f *testing.F) {
 }
 
 func TestDeclaredLengthsCostNothing(t *testing.T) {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	_, err := readAll(strings.NewReader("*2147483647\r\n$536870912\r\nshort"))
-	runtime.ReadMemStats(&after)
-	if spent := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, io.EOF) || spent > 1<<20 {
+	var err error
+	spent := heap.Allocated(func() {
+		_, err = readAll(strings.NewReader("*2147483647\r\n$536870912\r\nshort"))
+	})
+	if !errors.Is(err, io.EOF) || spent > 1<<20 {
 		t.Errorf("allocated %d bytes, and got %v", spent, err)
 	}
 }

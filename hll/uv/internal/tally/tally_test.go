@@ -3,7 +3,6 @@ package tally
 import (
 	"bytes"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/internal/hllcore"
+	"github.com/footfall/footfall/internal/testkit/heap"
 	"github.com/footfall/footfall/internal/testkit/realredis"
 )
 
@@ -111,14 +111,12 @@ func TestManySmallTalliesCostWhatTheyHold(t *testing.T) {
 	for _, n := range []int{300, maxKeys - 1, maxKeys + 1, 2 * maxKeys} {
 		names := visitors("u", n)
 		ts := append(spread(rand.New(rand.NewPCG(3, 0)), names, n), tallyOf(names[:40]...))
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		got := Count(ts...)
-		runtime.ReadMemStats(&after)
+		var got int64
+		copied := heap.Allocated(func() { got = Count(ts...) })
 		if want := Count(tallyOf(names...)); got != want {
 			t.Errorf("%d visitors: got %d, want %d", n, got, want)
 		}
-		if copied := after.TotalAlloc - before.TotalAlloc; copied > uint64(20_000+100*n) {
+		if copied > int64(20_000+100*n) {
 			t.Errorf("%d visitors: counting allocated %d bytes", n, copied)
 		}
 	}
