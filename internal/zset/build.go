@@ -3,6 +3,7 @@ package zset
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
 )
 
@@ -36,6 +37,7 @@ func putEach(entries []Entry) *Set {
 // appendBlock adds a block of sorted entries that are above all the others. If a
 // member repeats it returns false, and leaves s of no use.
 func (s *Set) appendBlock(run []Entry) bool {
+	prefetchMembers(run)
 	var hashes [roomyBlock]hash
 	size := 0
 	for i, e := range run {
@@ -62,6 +64,18 @@ func (s *Set) appendBlock(run []Entry) bool {
 	s.len += len(run)
 	s.tree.add(b.id, len(run))
 	return true
+}
+
+// prefetchMembers loads the members of a run, which sorting has scattered, as
+// [shards.prefetch] loads slots.
+func prefetchMembers(run []Entry) {
+	var sum byte
+	for _, e := range run {
+		if e.Member != "" {
+			sum += e.Member[0]
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 // sorted returns the entries by score and then member, and leaves its argument as
