@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/footfall/footfall/bitmap"
@@ -143,18 +144,37 @@ func (s *MemoryAttendanceStore) Cohorts(ctx context.Context, r CohortsRequest) (
 	if err := checkCall(ctx, s); err != nil {
 		return nil, err
 	}
-	shared := s.scopes.Share(r.Now, r.Joined, r.Returned)
-	scopes := map[string]*scopeDays{r.Joined: shared[0], r.Returned: shared[1]}
-	return cohortTable(r, func(scope string, span Span) (*bitmap.Bitmap, error) {
-		if err := cmp.Or(ctx.Err(), civil.ValidateRange(span.From, span.To)); err != nil {
+	for _, span := range r.Periods {
+		if err := civil.ValidateRange(span.From, span.To); err != nil {
 			return nil, err
 		}
-		days := operands(scopes[scope], span)
-		if len(days) == 1 {
-			return days[0], nil // only read, so not copied
-		}
-		return bitmap.Or(days...), nil
+	}
+	names := slices.Compact([]string{r.Joined, r.Returned})
+	came := map[string][]*bitmap.Bitmap{}
+	for i, scope := range s.scopes.Share(r.Now, names...) {
+		came[names[i]] = unions(ctx, scope, r.Periods)
+	}
+	return cohortTable(r, func(scope string, period int) (*bitmap.Bitmap, error) {
+		return came[scope][period], ctx.Err()
 	})
+}
+
+// unions returns who came in each span, for reading only. It stops short if ctx
+// ends. So many days are seldom in the cache, and several cores read them sooner.
+func unions(ctx context.Context, scope *scopeDays, spans []Span) []*bitmap.Bitmap {
+	users := make([]*bitmap.Bitmap, len(spans))
+	buckets.InParallel(len(spans), func(i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		days := operands(scope, spans[i])
+		if len(days) == 1 {
+			users[i] = days[0]
+			return
+		}
+		users[i] = bitmap.Or(days...)
+	})
+	return users
 }
 
 // Len returns the number of buckets.

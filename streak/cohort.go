@@ -72,7 +72,8 @@ func (a *Attendance) cohortRows(ctx context.Context, r CohortsRequest) ([][]int6
 	if store, ok := a.store.(CohortStore); ok {
 		return store.Cohorts(ctx, r)
 	}
-	return cohortTable(r, func(scope string, span Span) (*bitmap.Bitmap, error) {
+	return cohortTable(r, func(scope string, period int) (*bitmap.Bitmap, error) {
+		span := r.Periods[period]
 		return a.store.Users(ctx, DaysRequest{Scope: scope, From: span.From, To: span.To, Rule: AnyDay, Now: r.Now})
 	})
 }
@@ -113,16 +114,16 @@ func (p Period) end(from civil.Date) civil.Date {
 	}
 }
 
-// cohortTable answers r, given who came to a scope in a span. It goes from the
-// last period to the first, so that it holds one cohort at a time.
-func cohortTable(r CohortsRequest, users func(scope string, span Span) (*bitmap.Bitmap, error)) ([][]int64, error) {
+// cohortTable answers r, given who came to a scope in one of r.Periods. It goes
+// from the last to the first, so that it needs one cohort at a time.
+func cohortTable(r CohortsRequest, users func(scope string, period int) (*bitmap.Bitmap, error)) ([][]int64, error) {
 	rows := make([][]int64, len(r.Periods))
 	returned := make([]*bitmap.Bitmap, len(r.Periods))
-	for i, span := range slices.Backward(r.Periods) {
-		cohort, err := users(r.Joined, span)
+	for i := range slices.Backward(r.Periods) {
+		cohort, err := users(r.Joined, i)
 		returned[i] = cohort
 		if err == nil && r.Returned != r.Joined {
-			returned[i], err = users(r.Returned, span)
+			returned[i], err = users(r.Returned, i)
 		}
 		if err != nil {
 			return nil, err
