@@ -212,6 +212,7 @@ func (t *Tracker) scan(ctx context.Context, today civil.Date, least *cutoff, vis
 		if err != nil {
 			return err
 		}
+		prefetchNames(batch)
 		for i := range batch {
 			run, err := t.standing(ctx, &batch[i], w)
 			if err != nil {

@@ -3,7 +3,6 @@ package streak
 import (
 	"cmp"
 	"context"
-	"iter"
 	"unique"
 
 	"github.com/footfall/footfall/civil"
@@ -119,38 +118,6 @@ func (s *MemoryStore) Record(ctx context.Context, write SetRequest, read MonthsR
 	defer user.Close()
 	was = setDay(&user, keyOf(write.Date.Year, false), write)
 	return was, buffer.recent(user.Value, buckets.MonthOf(read.To)), nil
-}
-
-// Scan implements [ScanStore].
-func (s *MemoryStore) Scan(ctx context.Context, r MonthsRequest) iter.Seq2[[]UserHistory, error] {
-	return func(yield func([]UserHistory, error) bool) {
-		if err := cmp.Or(checkCall(ctx, s), civil.ValidateRange(r.From, r.To)); err != nil {
-			yield(nil, err)
-			return
-		}
-		last := buckets.MonthOf(r.To)
-		var batch []UserHistory
-		var buffer historyBuffer
-		read := func(users map[string]*userYear) {
-			batch = batch[:0]
-			buffer = historyBuffer{buffer.came[:0], buffer.frozen[:0]}
-			required := r.cutoff.required(r.To)
-			for name, years := range prefetched(users) {
-				if !years.misses(required) {
-					batch = append(batch, UserHistory{name, buffer.recent(years, last)})
-				}
-			}
-		}
-		for range s.users.Scan(r.Now, read) {
-			if err := ctx.Err(); err != nil {
-				yield(nil, err)
-				return
-			}
-			if len(batch) > 0 && !yield(batch, nil) {
-				return
-			}
-		}
-	}
 }
 
 // Forget implements [ForgetStore].

@@ -41,3 +41,14 @@ func prefetch(years []*userYear) {
 	}
 	runtime.KeepAlive(sum) // or the loads would be optimised away
 }
+
+// prefetchNames loads the names of a batch likewise, as a ranking compares them.
+func prefetchNames(batch []UserHistory) {
+	var sum byte
+	for i := range batch {
+		if name := batch[i].User; name != "" {
+			sum += name[0]
+		}
+	}
+	runtime.KeepAlive(sum)
+}

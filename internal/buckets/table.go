@@ -11,7 +11,6 @@ package buckets
 //	                                         values of the names written since
 
 import (
-	"iter"
 	"math/bits"
 	"strings"
 	"sync"
@@ -202,23 +201,4 @@ func share[V Value[V]](v V) V {
 		return none
 	}
 	return v.Share()
-}
-
-// Scan sweeps, and calls read with the values of each shard in turn, under that
-// shard's lock. It yields after each shard, with no lock held.
-func (t *Table[V]) Scan(now time.Time, read func(map[string]V)) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		present := Deadline(now.UnixMilli())
-		t.sweepSome(present)
-		for i := range t.shards {
-			s := &t.shards[i]
-			t.sweepShard(i, present)
-			s.mu.RLock()
-			read(s.values)
-			s.mu.RUnlock()
-			if !yield(i) {
-				return
-			}
-		}
-	}
 }
