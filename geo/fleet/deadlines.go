@@ -1,42 +1,51 @@
 package fleet
 
 import (
-	"math"
 	"time"
 
-	"github.com/footfall/footfall/internal/zset"
+	"github.com/google/btree"
 )
-
-// due returns the deadline in Unix milliseconds.
-func (e *entry) due() float64 { return float64(e.Deadline.UnixMilli()) }
 
 // deadlines orders the members that have a deadline, by that and then by name.
 //
 // A report nearly always brings the latest deadline so far, so it joins the back
-// of a queue, at no cost. The few that come out of order go in a sorted set.
+// of a queue, at no cost. The few that come out of order go in a B-tree. This is
+// the only file to use google/btree, which is archived upstream.
 type deadlines struct {
-	front, back *entry   // of the queue, where equal deadlines are in any order
-	sorted      zset.Set // the rest
+	front, back *entry // of the queue, where equal deadlines are in any order
+	sorted      *btree.BTreeG[*entry]
 }
 
+const treeDegree = 16
+
+func newDeadlines() deadlines { return deadlines{sorted: btree.NewG(treeDegree, dueBefore)} }
+
+func dueBefore(a, b *entry) bool {
+	if a.Deadline.Equal(b.Deadline) {
+		return a.Member < b.Member
+	}
+	return a.Deadline.Before(b.Deadline)
+}
+
+// add takes in e, whose deadline must not change until it is removed.
 func (d *deadlines) add(e *entry) {
 	switch {
 	case e.Deadline.IsZero():
 	case d.back == nil:
 		e.queued = true
 		d.front, d.back = e, e
-	case e.due() >= d.back.due():
+	case e.Deadline.Before(d.back.Deadline):
+		d.sorted.ReplaceOrInsert(e)
+	default:
 		e.queued = true
 		e.earlier, d.back.later = d.back, e
 		d.back = e
-	default:
-		d.sorted.Put(e.Member, e.due())
 	}
 }
 
 func (d *deadlines) remove(e *entry) {
 	if !e.queued {
-		d.sorted.Remove(e.Member)
+		d.sorted.Delete(e)
 		return
 	}
 	if e == d.front {
@@ -52,29 +61,32 @@ func (d *deadlines) remove(e *entry) {
 	e.earlier, e.later, e.queued = nil, nil, false
 }
 
-// earliest returns the first deadline in Unix milliseconds, or +Inf.
-func (d *deadlines) earliest() float64 {
-	due := math.Inf(1)
-	if d.front != nil {
-		due = d.front.due()
+// earliest returns one of the members with the first deadline, or nil.
+func (d *deadlines) earliest() *entry {
+	if d.sorted == nil {
+		return nil // the store has never had a member
 	}
-	if first := d.sorted.First(); first.Valid() {
-		due = min(due, first.Score())
+	least, ok := d.sorted.Min()
+	if !ok || d.front != nil && dueBefore(d.front, least) {
+		return d.front
 	}
-	return due
+	return least
 }
 
 // anyCome reports whether any deadline has come.
-func (d *deadlines) anyCome(now time.Time) bool { return d.earliest() <= float64(now.UnixMilli()) }
+func (d *deadlines) anyCome(now time.Time) bool {
+	e := d.earliest()
+	return e != nil && e.IsSilent(now)
+}
 
 // first returns the first member, of which there must be one. Those in the queue
-// that may tie with it move to the sorted set, which orders them by name.
-func (d *deadlines) first() string {
-	due := d.earliest()
-	for d.front != nil && d.front.due() == due {
+// that may tie with it move to the tree, which orders them by name.
+func (d *deadlines) first() *entry {
+	due := d.earliest().Deadline
+	for d.front != nil && d.front.Deadline.Equal(due) {
 		e := d.front
 		d.remove(e)
-		d.sorted.Put(e.Member, due)
+		d.sorted.ReplaceOrInsert(e)
 	}
-	return d.sorted.First().Member()
+	return d.earliest()
 }

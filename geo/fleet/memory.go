@@ -44,6 +44,7 @@ func (c *contents) put(old *entry, s State) {
 	if c.members == nil {
 		c.members = map[string]*entry{}
 		c.places = new(geo.Index)
+		c.deadlines = newDeadlines()
 	}
 	if old != nil {
 		c.deadlines.remove(old)
@@ -118,7 +119,7 @@ func (s *MemoryStore) Sweep(ctx context.Context, r SweepRequest) ([]State, error
 	defer s.mu.Unlock()
 	var states []State
 	for len(states) < r.Limit && s.deadlines.anyCome(r.Now) {
-		e := s.members[s.deadlines.first()]
+		e := s.deadlines.first()
 		states = append(states, e.State)
 		s.remove(e)
 	}
