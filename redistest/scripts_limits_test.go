@@ -42,6 +42,23 @@ func TestScriptKill(t *testing.T) {
 	runner.expect(`EVAL "return 1" 0`, ":1")
 }
 
+// Redis may say BUSY for a moment more, until the script notices. Here that
+// moment would be as long as the scheduler liked, so there is none.
+func TestAKilledScriptMakesNobodyBusy(t *testing.T) {
+	const rounds = 20
+	srv := redistest.Start(t)
+	for range rounds {
+		runner, other := startEndless(t, srv, `EVAL "while true do end" 0`)
+		other.write("SCRIPT KILL\r\nPING\r\n")
+		killed := other.read()
+		pinged := other.read()
+		if killed.Text != "OK" || pinged.Text != "PONG" {
+			t.Fatalf("SCRIPT KILL got %v, and then PING got %v", killed, pinged)
+		}
+		runner.read()
+	}
+}
+
 func TestFunctionKill(t *testing.T) {
 	srv := redistest.Start(t)
 	dialFake(t, srv).expect(`FUNCTION LOAD "#!lua name=a\nredis.register_function('spin', function() while true do end end)"`, `$"a"`)

@@ -134,9 +134,14 @@ func (s *Server) testPatience() int64 {
 }
 
 // awaitScript waits until no script is running. It gives up, and returns false,
-// on one that has run for limit milliseconds, unless that is zero.
+// on one that has run for limit milliseconds, unless that is zero. One that has
+// been killed is about to end, so it is waited for.
 func (s *Server) awaitScript(limit int64) bool {
 	for s.script != nil {
+		if s.script.ctx.Err() != nil {
+			s.waitFor(s.script, nil)
+			continue
+		}
 		left := millis(cmp.Or(limit, math.MaxInt64)) - time.Since(s.script.started)
 		if left <= 0 {
 			return false
