@@ -2,8 +2,9 @@ package bitmap
 
 import (
 	"runtime"
-	"sync"
-	"sync/atomic"
+	"slices"
+
+	"github.com/footfall/footfall/internal/kernel"
 )
 
 // wordsPerWorker is the least that a goroutine must have to read, 1 MiB, for it
@@ -34,28 +35,12 @@ func workersFor(operands []operand, build bool) int {
 	return min(shares, runtime.GOMAXPROCS(0))
 }
 
-// runInParallel shares the steps among workers, of which the caller is one, and
-// returns their pages in order. Each worker takes the next step when it is free,
-// so one that starts late takes fewer.
+// runInParallel shares the steps among workers, and returns their pages in order.
 func runInParallel(steps []step, workers int, build bool) []page {
 	pages := make([]page, len(steps))
-	var taken atomic.Int32
-	work := func() {
-		c := combiner{build: build}
-		for {
-			i := int(taken.Add(1)) - 1
-			if i >= len(steps) {
-				return
-			}
-			pages[i] = c.combinePages(steps[i])
-		}
-	}
-
-	var others sync.WaitGroup
-	for range min(workers, len(steps)) - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
+	combiners := slices.Repeat([]combiner{{build: build}}, workers)
+	kernel.InParallel(len(steps), workers, func(worker, i int) {
+		pages[i] = combiners[worker].combinePages(steps[i])
+	})
 	return pages
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
 
 	"github.com/footfall/footfall/bitmap"
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/kernel"
 )
 
 // A MemoryAttendanceStore is an [AttendanceStore] in memory, with every optional
@@ -139,7 +141,8 @@ func operands(scope *scopeDays, span Span) []*bitmap.Bitmap {
 	return users
 }
 
-// Cohorts implements [CohortStore], for one moment. Marks go on meanwhile.
+// Cohorts implements [CohortStore], for one moment. Marks go on meanwhile. While it
+// runs it holds a bitmap for each scope and each period of several days.
 func (s *MemoryAttendanceStore) Cohorts(ctx context.Context, r CohortsRequest) ([][]int64, error) {
 	if err := checkCall(ctx, s); err != nil {
 		return nil, err
@@ -163,7 +166,7 @@ func (s *MemoryAttendanceStore) Cohorts(ctx context.Context, r CohortsRequest) (
 // ends. So many days are seldom in the cache, and several cores read them sooner.
 func unions(ctx context.Context, scope *scopeDays, spans []Span) []*bitmap.Bitmap {
 	users := make([]*bitmap.Bitmap, len(spans))
-	buckets.InParallel(len(spans), func(i int) {
+	kernel.InParallel(len(spans), runtime.GOMAXPROCS(0), func(_, i int) {
 		if ctx.Err() != nil {
 			return
 		}

@@ -115,7 +115,7 @@ func (p Period) end(from civil.Date) civil.Date {
 }
 
 // cohortTable answers r, given who came to a scope in one of r.Periods. It goes
-// from the last to the first, so that it needs one cohort at a time.
+// from the last to the first, so that it keeps one cohort at a time.
 func cohortTable(r CohortsRequest, users func(scope string, period int) (*bitmap.Bitmap, error)) ([][]int64, error) {
 	rows := make([][]int64, len(r.Periods))
 	returned := make([]*bitmap.Bitmap, len(r.Periods))

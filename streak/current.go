@@ -160,7 +160,8 @@ type Standing struct {
 // and stops after an error. It needs a [ScanStore].
 //
 // Check-ins go on meanwhile, so each standing is from some moment during the
-// loop. The loop body may use the Tracker.
+// loop. The loop body may use the Tracker. The end of ctx is noticed between
+// batches of users.
 func (t *Tracker) Standings(ctx context.Context, today civil.Date) iter.Seq2[Standing, error] {
 	return func(yield func(Standing, error) bool) {
 		err := t.scan(ctx, today, new(cutoff), func(s Standing) bool { return yield(s, nil) })

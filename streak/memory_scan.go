@@ -41,7 +41,7 @@ func (s *MemoryStore) Scan(ctx context.Context, r MonthsRequest) iter.Seq2[[]Use
 	}
 }
 
-// A scanner reads shards for one scan, each into the memory of the last.
+// A scanner reads shards for one scan, and reuses its buffers for each.
 type scanner struct {
 	request MonthsRequest
 	batch   []UserHistory

@@ -42,7 +42,8 @@ func prefetch(years []*userYear) {
 	runtime.KeepAlive(sum) // or the loads would be optimised away
 }
 
-// prefetchNames loads the names of a batch likewise, as a ranking compares them.
+// prefetchNames loads the names of a batch likewise, before a ranking or a
+// caller reads them one by one.
 func prefetchNames(batch []UserHistory) {
 	var sum byte
 	for i := range batch {

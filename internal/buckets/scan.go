@@ -3,6 +3,8 @@ package buckets
 import (
 	"iter"
 	"time"
+
+	"github.com/footfall/footfall/internal/kernel"
 )
 
 // largeShard is the fewest names whose reading repays the time that another core
@@ -22,7 +24,7 @@ func (t *Table[V]) Scan(now time.Time, readers ...func(map[string]V)) iter.Seq[i
 			if t.shards[first].isLarge() {
 				n = min(len(readers), shardCount-first)
 			}
-			InParallel(n, func(i int) { t.readShard(first+i, present, readers[i]) })
+			kernel.InParallel(n, n, func(_, i int) { t.readShard(first+i, present, readers[i]) })
 			if !yield(n) {
 				return
 			}

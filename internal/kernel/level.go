@@ -1,7 +1,7 @@
 // Package kernel holds the loops that bitmaps and sketches spend their time in.
 // Each has a portable form, which is always compiled, and vector forms that are
 // picked at run time: AVX2 and AVX-512 on amd64, and NEON on arm64. The purego
-// build tag leaves only the portable forms.
+// build tag leaves only the portable forms. [InParallel] spreads large loops over cores.
 //
 // The module in gen writes the amd64 assembly. The arm64 assembly is written by
 // hand, as the generator knows only x86.
