@@ -5,9 +5,11 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"time"
 
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/geo/fleet"
+	"github.com/footfall/footfall/internal/bridge"
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
@@ -34,6 +36,10 @@ const typicalMember = 48
 
 // members are the contents of a fleet.
 type members struct{ fleet.MemoryStore }
+
+func (m *members) hasSilent(now time.Time) bool {
+	return bridge.Into[*fleet.MemoryStore]().HasSilent(&m.MemoryStore, now)
+}
 
 func (m *members) isEmpty() bool { return m.Len() == 0 }
 
@@ -100,7 +106,7 @@ func (s fleetStore) Remove(ctx context.Context, member string) (fleet.State, boo
 
 func (s fleetStore) Sweep(ctx context.Context, r fleet.SweepRequest) ([]fleet.State, error) {
 	m, err := view[members](ctx, s.db, s.key)
-	if err != nil || r.Limit <= 0 || !m.HasSilent(r.Now) {
+	if err != nil || r.Limit <= 0 || !m.hasSilent(r.Now) {
 		return nil, err
 	}
 	c := change{

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/hll/uv"
+	"github.com/footfall/footfall/internal/bridge"
 	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/hllcore"
 	"github.com/footfall/footfall/internal/snapshot"
@@ -45,7 +46,7 @@ func (s visitorStore) Add(ctx context.Context, r uv.AddRequest) error {
 	}
 	r.Visitors = nil
 	c := change{key: visitorsKey, op: opVisit, now: r.Now, encode: func(b []byte) []byte { return appendVisit(b, r, hashes) }}
-	return writeOnly(ctx, s.db, c, func(ctx context.Context, to *visitors) error { return to.AddHashes(ctx, r, hashes) })
+	return writeOnly(ctx, s.db, c, func(ctx context.Context, to *visitors) error { return to.addHashes(ctx, r, hashes) })
 }
 
 func (s visitorStore) Forget(ctx context.Context, page string) error {
@@ -90,6 +91,10 @@ func (s visitorStore) Export(ctx context.Context, now time.Time) iter.Seq2[[]uv.
 // visitors are the contents that a visitorStore keeps.
 type visitors struct{ uv.MemoryStore }
 
+func (v *visitors) addHashes(ctx context.Context, r uv.AddRequest, hashes []uint64) error {
+	return bridge.Into[*uv.MemoryStore]().AddHashes(ctx, &v.MemoryStore, r, hashes)
+}
+
 func (v *visitors) count(stats *Stats) { stats.VisitorSketches += int64(v.Len()) }
 
 func (v *visitors) expire(ctx context.Context, now time.Time) error { return v.Import(ctx, nil, now) }
@@ -103,7 +108,7 @@ func (v *visitors) replay(op opcode, r *snapshot.Reader) error {
 	switch op {
 	case opVisit:
 		visit, hashes := readVisit(r)
-		return v.AddHashes(ctx, visit, hashes)
+		return v.addHashes(ctx, visit, hashes)
 	case opForgetPage:
 		return v.Forget(ctx, r.Text())
 	case opMergeSketches:

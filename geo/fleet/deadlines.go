@@ -9,14 +9,20 @@ import (
 // deadlines orders the members that have a deadline, by that and then by name.
 //
 // A report nearly always brings the latest deadline so far, so it joins the back
-// of a queue, at no cost. The few that come out of order go in a B-tree. This is
-// the only file to use google/btree, which is archived upstream.
+// of a queue, at no cost. Those that come out of order, as after loading, go in a
+// B-tree. This is the only file to use google/btree, which is archived upstream.
 type deadlines struct {
 	front, back *entry // of the queue, where equal deadlines are in any order
 	sorted      *btree.BTreeG[*entry]
 }
 
-const treeDegree = 16
+const (
+	treeDegree = 16
+
+	// maxTied is the most equal deadlines in the queue. A sweep sorts them all at
+	// once, under the store's lock.
+	maxTied = 1024
+)
 
 func newDeadlines() deadlines { return deadlines{sorted: btree.NewG(treeDegree, dueBefore)} }
 
@@ -29,12 +35,18 @@ func dueBefore(a, b *entry) bool {
 
 // add takes in e, whose deadline must not change until it is removed.
 func (d *deadlines) add(e *entry) {
+	if e.Deadline.IsZero() {
+		return // it never goes silent
+	}
+	e.tied = 0
+	if d.back != nil && e.Deadline.Equal(d.back.Deadline) {
+		e.tied = d.back.tied + 1
+	}
 	switch {
-	case e.Deadline.IsZero():
 	case d.back == nil:
 		e.queued = true
 		d.front, d.back = e, e
-	case e.Deadline.Before(d.back.Deadline):
+	case e.Deadline.Before(d.back.Deadline) || e.tied == maxTied:
 		d.sorted.ReplaceOrInsert(e)
 	default:
 		e.queued = true
@@ -79,9 +91,9 @@ func (d *deadlines) anyCome(now time.Time) bool {
 	return e != nil && e.IsSilent(now)
 }
 
-// first returns the first member, of which there must be one. Those in the queue
-// that may tie with it move to the tree, which orders them by name.
-func (d *deadlines) first() *entry {
+// nextToSweep is earliest, with a tie settled by name. There must be a member. It
+// moves those that may tie from the queue to the tree.
+func (d *deadlines) nextToSweep() *entry {
 	due := d.earliest().Deadline
 	for d.front != nil && d.front.Deadline.Equal(due) {
 		e := d.front

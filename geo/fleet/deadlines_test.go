@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/footfall/footfall/geo/fleet"
+	"github.com/footfall/footfall/internal/bridge"
 )
 
 // Deadlines mostly rise, but some tie, come out of order or are absent.
@@ -56,7 +57,7 @@ func checkSweep(t *testing.T, store *fleet.MemoryStore, model map[string]time.Ti
 		return cmp.Or(model[a].Compare(model[b]), cmp.Compare(a, b))
 	})
 	want = slices.DeleteFunc(want, func(member string) bool { return model[member].After(r.Now) })
-	if got := store.HasSilent(r.Now); got != (len(want) > 0) {
+	if got := bridge.Into[*fleet.MemoryStore]().HasSilent(store, r.Now); got != (len(want) > 0) {
 		t.Fatalf("HasSilent is %v, with %v silent", got, want)
 	}
 	want = want[:min(len(want), r.Limit)]

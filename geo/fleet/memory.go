@@ -6,7 +6,6 @@ import (
 	"iter"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/footfall/footfall/geo"
 )
@@ -14,6 +13,7 @@ import (
 // A MemoryStore is a [Store] in memory. The zero MemoryStore is empty and ready
 // to use.
 type MemoryStore struct {
+	lender
 	mu sync.RWMutex
 	contents
 	walks []*walk // that are under way
@@ -35,8 +35,9 @@ type entry struct {
 	State
 	era uint64 // of the store, when it made this entry
 
-	earlier, later *entry // its neighbours in the queue of deadlines
-	queued         bool
+	queued         bool   // it is in the queue of deadlines, not the tree
+	tied           int32  // at most this many before it in the queue have its deadline
+	earlier, later *entry // its neighbours there
 }
 
 // put saves a valid state in place of old, which is nil for a new member.
@@ -119,21 +120,11 @@ func (s *MemoryStore) Sweep(ctx context.Context, r SweepRequest) ([]State, error
 	defer s.mu.Unlock()
 	var states []State
 	for len(states) < r.Limit && s.deadlines.anyCome(r.Now) {
-		e := s.deadlines.first()
+		e := s.deadlines.nextToSweep()
 		states = append(states, e.State)
 		s.remove(e)
 	}
 	return states, nil
-}
-
-// HasSilent reports whether a sweep at now would remove anyone.
-func (s *MemoryStore) HasSilent(now time.Time) bool {
-	if s == nil {
-		return false
-	}
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.deadlines.anyCome(now)
 }
 
 // Search implements [Store].

@@ -16,6 +16,7 @@ import (
 // MemoryStore is empty and ready to use. Once a bucket expires, one of the next
 // calls frees it, whichever page that call is about.
 type MemoryStore struct {
+	lender
 	pages    buckets.Table[*pageDays]
 	unpacked packingQueue
 }
@@ -46,13 +47,11 @@ func (s *MemoryStore) table() *buckets.Table[*pageDays] {
 
 // Add implements [Store].
 func (s *MemoryStore) Add(ctx context.Context, r AddRequest) error {
-	return s.AddHashes(ctx, r, nil)
+	return s.add(ctx, r, nil)
 }
 
-// AddHashes is [MemoryStore.Add] for r's visitors and some more, of whom only
-// the hash is known. It lets a log be replayed that holds no IDs. The hash is
-// PFADD's: MurmurHash64A with the seed 0xadc83b19.
-func (s *MemoryStore) AddHashes(ctx context.Context, r AddRequest, hashes []uint64) error {
+// add adds r's visitors, and others of whom only the [hllcore.Hash] is known.
+func (s *MemoryStore) add(ctx context.Context, r AddRequest, hashes []uint64) error {
 	if err := cmp.Or(s.check(ctx), r.Date.Validate()); err != nil {
 		return err
 	}

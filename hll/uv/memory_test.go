@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/footfall/footfall/hll/uv"
+	"github.com/footfall/footfall/internal/bridge"
 	"github.com/footfall/footfall/internal/hllcore"
 	"github.com/footfall/footfall/internal/testkit/contract"
 	"github.com/footfall/footfall/internal/testkit/heap"
@@ -45,7 +46,7 @@ func TestHashesStandForVisitors(t *testing.T) {
 	var byID, byHash uv.MemoryStore
 	err := errors.Join(
 		byID.Add(t.Context(), uv.AddRequest{Date: day, Visitors: []string{"ann", "bob"}}),
-		byHash.AddHashes(t.Context(), uv.AddRequest{Date: day, Visitors: []string{"bob"}}, []uint64{hllcore.Hash("ann")}))
+		bridge.Into[*uv.MemoryStore]().AddHashes(t.Context(), &byHash, uv.AddRequest{Date: day, Visitors: []string{"bob"}}, []uint64{hllcore.Hash("ann")}))
 	if err != nil || !bytes.Equal(must(byID.MarshalBinary()), must(byHash.MarshalBinary())) {
 		t.Errorf("the stores differ (%v)", err)
 	}
