@@ -40,6 +40,7 @@
 // Code that uses a DB needs only [New]. Code that talks to Redis can run on package
 // redistest, which is a Redis in the test's own process.
 //
-// Everything is safe for concurrent use. Bad input is an error that [errors.Is]
-// matches, and changes nothing. Every later release reads what this one saves.
+// Everything is safe for concurrent use, unless its comment says otherwise. Bad input
+// is an error that [errors.Is] matches, and changes nothing. Every later release reads
+// what this one saves.
 package footfall

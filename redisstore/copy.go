@@ -35,8 +35,9 @@ type Home interface {
 // CopyOptions are the options of [Copy]. The zero value copies everything.
 type CopyOptions struct {
 	// Indexes and Streams name the ones to copy. A final "*" stands for any
-	// text. Nil is all of them, which on Redis is every sorted set or stream,
-	// whoever wrote it. An empty slice that is not nil is none.
+	// text. Nil is all of them, which on Redis is what [DB.IndexNames] or
+	// [DB.StreamNames] lists, whoever wrote it. An empty slice that is not nil
+	// is none.
 	Indexes, Streams []string
 
 	// Now is the clock that the homes' expiry times refer to. Nil is [time.Now].

@@ -8,6 +8,7 @@
 //	streak.AttendanceConfig{Store: db.Attendance()}
 //	streak.RosterConfig{Store: db.Roster()}
 //	uv.Config{Store: db.Visitors()}
+//	fleet.Config{Store: db.Fleet("couriers")}
 //	db.Index("shops").Search(ctx, query)
 //	db.Stream("orders").Add(ctx, fields...)
 //

@@ -132,8 +132,9 @@ func batches[T any](walk func(emit func([]T) error) error) iter.Seq2[[]T, error]
 	}
 }
 
-// IndexNames returns the key of every sorted set, in order. Redis cannot tell a
-// GEO key from any other. It is SCAN, on every master.
+// IndexNames returns the key of every sorted set, in order, but for fleets' keys
+// and temporary ones. Redis cannot tell a GEO key from any other sorted set. It is
+// SCAN, on every master.
 func (db *DB) IndexNames(ctx context.Context) ([]string, error) {
 	return db.listNames(ctx, "*", "zset", db.callersKey)
 }

@@ -22,7 +22,7 @@ type strips struct {
 const (
 	maxStripEdges = 128
 	maxStrips     = 32
-	columnCount   = 32
+	columnCount   = 32 // the bits of a mask in stripColumns
 	wordBits      = 64
 )
 
@@ -55,18 +55,22 @@ func (r Rect) widened() Rect { return Rect{r.West - doubt, r.East + doubt, r.Sou
 // file adds edge i to the strips that it reaches.
 func (s *strips) file(i int) {
 	r := s.edges[i].rect().widened()
-	toTheWest := uint32(1)<<s.columnOf(r.West) - 1
-	beside := (uint32(2)<<s.columnOf(r.East) - 1) &^ toTheWest
+	toTheWest := firstColumns(s.columnOf(r.West))
+	beside := firstColumns(s.columnOf(r.East)+1) &^ toTheWest
 	last := s.stripOf(r.North)
 	for strip := s.stripOf(r.South); strip <= last; strip++ {
 		s.reaching[strip][i/wordBits] |= 1 << (i % wordBits)
 		s.columns[strip].nearEdge |= beside
 		if strip < last {
-			// The even-odd rule, along the strip's northern border.
+			// The even-odd rule, along the strip's northern border. The top strip's
+			// border is above every edge, so its clear columns are all outside.
 			s.columns[strip].inside ^= toTheWest
 		}
 	}
 }
+
+// firstColumns returns the mask of the n most westerly columns.
+func firstColumns(n int) uint32 { return uint32(uint64(1)<<n - 1) }
 
 func (s *strips) stripOf(lat float64) int {
 	return stepOf(lat, s.bounds.South, s.bounds.North, len(s.columns))
