@@ -46,7 +46,7 @@ func TestDifferentialCollections(t *testing.T) {
 		return p
 	}
 	clients := []*pair{connect("HELLO 2"), connect("HELLO 3")}
-	inspector, events := connect("CONFIG SET notify-keyspace-events EAnoc"), connect("PSUBSCRIBE __keyevent@0__:*")
+	inspector, events := connect("CONFIG SET notify-keyspace-events EAnocT"), connect("PSUBSCRIBE __*keyevent@0__:*")
 
 	sent, failures, loose := 0, 0, tally{}
 	for seed := *seedFlag; sent < max(*commandsFlag, 2000) && failures < 12; seed++ {

@@ -40,3 +40,47 @@ func TestEventsOfStringsAndKeys(t *testing.T) {
 		}
 	}
 }
+
+func TestEventsOfFields(t *testing.T) {
+	redis, fake := dialTCP(t, realredis.Redis(t).Options().Addr), dialFake(t, redistest.Start(t))
+	// events returns what a command publishes, up to the message last if that is not empty.
+	events := func(w *wire, letters, command, last string) (messages []string) {
+		for _, setup := range []string{
+			"HELLO 3", "CONFIG SET notify-keyspace-events " + letters, "FLUSHALL", "HSET h a 1 b 2 c 3", "HEXPIRE h 1000 FIELDS 1 c",
+		} {
+			w.do(split(setup)...)
+		}
+		w.do("PSUBSCRIBE", "*")
+		w.pushes = nil
+		w.send(split(command)...)
+		w.answer()
+		for done := false; !done; done = last == "" || slices.Contains(messages, last) {
+			w.send("PING")
+			w.answer()
+			for _, push := range w.pushes {
+				messages = append(messages, push.Items[2].Text+" "+push.Items[3].Text)
+			}
+			w.pushes = nil
+		}
+		w.do("PUNSUBSCRIBE")
+		return messages
+	}
+	compare := func(letters, command, last string) {
+		if got, want := events(fake, letters, command, last), events(redis, letters, command, last); !slices.Equal(got, want) {
+			t.Errorf("%s under %s:\n got %q\nwant %q", command, letters, got, want)
+		}
+	}
+	for _, letters := range []string{"KEASTIV", "hS", "hT", "hI", "hV", "gSTIV"} {
+		for _, command := range []string{
+			"HSET h a 1 zz 2 a 3", `HSET "x\ny" f 1`, `HSET "x|y" "" 1 "f\n,|" 2`, "HMSET h z 1", "HSETNX h z 1", "HSETNX h a 1",
+			"HINCRBY h a 1", "HINCRBYFLOAT h a 1", "HDEL h z b a a", "HDEL h a b c", "HGETDEL h FIELDS 4 z b a a",
+			"HEXPIRE h 100 FIELDS 4 z b a a", "HEXPIRE h 100 NX FIELDS 4 c b a a", "HEXPIRE h 0 FIELDS 4 z b a a",
+			"HPERSIST h FIELDS 4 z c c a", "HGETEX h EX 100 FIELDS 4 z b a a", "HGETEX h PERSIST FIELDS 4 z c c a",
+			"HGETEX h PXAT 1 FIELDS 4 z b a a", "HSETEX h KEEPTTL FIELDS 2 z 1 c 1", "HSETEX h EX 100 FIELDS 3 z 1 c 1 z 2",
+			"HSETEX h PXAT 1 FIELDS 3 z 1 c 1 z 2", "DEL h",
+		} {
+			compare(letters, command, "")
+		}
+	}
+	compare("KEASTIV", "HPEXPIRE h 1 FIELDS 3 c a b", "__keyevent@0__:del h")
+}

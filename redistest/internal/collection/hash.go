@@ -229,14 +229,15 @@ func (h *Hash) NextExpiry() int64 {
 	return expires
 }
 
-// Expire removes the fields whose time is before now.
-func (h *Hash) Expire(now int64) {
+// Expire removes the fields whose time is before now, and returns their names.
+func (h *Hash) Expire(now int64) (names []string) {
 	for {
 		name, expires := h.soonest()
 		if expires >= now {
-			return
+			return names
 		}
 		h.Delete(name)
+		names = append(names, name)
 	}
 }
 

@@ -52,19 +52,29 @@ func length[V container](c *client, v V, _ []string) { c.Out.Count(v.Len()) }
 // save must follow a command's changes to a container that open returned. If
 // there were any, it stores or deletes the key as need be, and tells of the event.
 func save(c *client, key string, v container, event string, changes int) {
-	if changes == 0 {
+	saveEvent(c, key, v, classOf(v).Event(event).Counting(changes))
+}
+
+// saveFields is save for a hash, given the names of the fields that changed.
+func saveFields(c *client, key string, h *collection.Hash, event string, names ...string) {
+	saveEvent(c, key, h, keyspace.Hash.Event(event).About(names).Counting(len(names)))
+}
+
+// saveEvent is save for an event that has its count of changes.
+func saveEvent(c *client, key string, v container, event keyspace.Event) {
+	if event.Changes == 0 {
 		return
 	}
 	if !c.DB.Has(key) {
 		c.DB.Put(key, v, keyspace.NoExpiry)
 	}
-	c.DB.Changed(key, keyspace.Event{Class: classOf(v), Name: event, Changes: changes})
+	c.DB.Changed(key, event)
 }
 
 // announce tells of an event for which INFO counts no change.
-func announce(c *client, key string, v container, event string) {
+func announce(c *client, key string, v container, event string, fields ...string) {
 	counted := c.Server.Changes
-	c.DB.Changed(key, classOf(v).Event(event))
+	c.DB.Changed(key, classOf(v).Event(event).About(fields))
 	c.Server.Changes = counted
 }
 

@@ -97,8 +97,6 @@ func isLackingSetting(name, value string) bool {
 		return value != redisinfo.Settings()[name].Default
 	case "maxmemory-policy":
 		return strings.HasSuffix(value, "-lfu") // it changes OBJECT's answers
-	case eventsSetting:
-		return strings.ContainsAny(value, subkeyLetters)
 	}
 	return false
 }

@@ -60,10 +60,9 @@ func parseMemory(s string) (int64, bool) {
 
 // The letters of notify-keyspace-events, in the order that Redis prints them.
 const (
-	classLetters  = "g$lshzxetdanocm" // letter i is the keyspace.Class 1<<i
-	usualLetters  = "g$lshzxetda"     // what A stands for
-	subkeyLetters = "STIV"
-	eventLetters  = usualLetters + "nocKEm" + subkeyLetters
+	classLetters = "g$lshzxetdanocm" // letter i is the keyspace.Class 1<<i
+	usualLetters = "g$lshzxetda"     // what A stands for
+	eventLetters = usualLetters + "nocKEmSTIV"
 )
 
 func parseEvents(text string) (events session.Events, ok bool) {
@@ -75,7 +74,15 @@ func parseEvents(text string) (events session.Events, ok bool) {
 			events.ByKey = true
 		case letter == 'E':
 			events.ByEvent = true
-		case !strings.ContainsRune(subkeyLetters, letter):
+		case letter == 'S':
+			events.FieldsByKey = true
+		case letter == 'T':
+			events.FieldsByEvent = true
+		case letter == 'I':
+			events.ByField = true
+		case letter == 'V':
+			events.FieldsByKeyAndEvent = true
+		default:
 			return events, false
 		}
 	}

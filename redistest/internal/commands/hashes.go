@@ -60,8 +60,17 @@ func setFields(c *client, command, key string, pairs []string) (added int, err e
 			added++
 		}
 	}
-	save(c, key, h, "hset", len(pairs)/2)
+	saveFields(c, key, h, "hset", fieldNames(pairs)...)
 	return added, nil
+}
+
+// fieldNames returns the names among names and values, which come in turn.
+func fieldNames(pairs []string) []string {
+	names := make([]string, len(pairs)/2)
+	for i := range names {
+		names[i] = pairs[2*i]
+	}
+	return names
 }
 
 func hsetNX(c *client, args []string) error {
@@ -72,7 +81,7 @@ func hsetNX(c *client, args []string) error {
 	_, exists := h.Get(args[2])
 	if !exists {
 		h.Set(args[2], args[3], hashLimits(c))
-		save(c, args[1], h, "hset", 1)
+		saveFields(c, args[1], h, "hset", args[2])
 	}
 	c.Out.Bool(!exists)
 	return nil
@@ -104,7 +113,7 @@ func hincrBy(c *client, args []string) error {
 		return errorf("increment or decrement would overflow")
 	}
 	h.Update(name, strconv.FormatInt(n+delta, 10), hashLimits(c))
-	save(c, key, h, "hincrby", 1)
+	saveFields(c, key, h, "hincrby", name)
 	c.Out.Int(n + delta)
 	return nil
 }
@@ -131,7 +140,7 @@ func hincrByFloat(c *client, args []string) error {
 		return err
 	}
 	h.Update(name, sum, hashLimits(c))
-	save(c, key, h, "hincrbyfloat", 1)
+	saveFields(c, key, h, "hincrbyfloat", name)
 	c.Out.Bulk(sum)
 	return nil
 }
@@ -141,9 +150,14 @@ func hdel(c *client, args []string) error {
 	if err != nil {
 		return err
 	}
-	deleted := count(args[2:], h.Delete)
-	save(c, args[1], h, "hdel", deleted)
-	c.Out.Count(deleted)
+	var deleted []string
+	for _, name := range args[2:] {
+		if h.Delete(name) {
+			deleted = append(deleted, name)
+		}
+	}
+	saveFields(c, args[1], h, "hdel", deleted...)
+	c.Out.Count(len(deleted))
 	return nil
 }
 
@@ -152,13 +166,15 @@ func hgetDel(c *client, args []string) error {
 	if err != nil {
 		return err
 	}
-	before := h.Len()
+	var deleted []string
 	c.Out.Array(len(names))
 	for _, name := range names {
 		replyField(c, h, name)
-		h.Delete(name)
+		if h.Delete(name) {
+			deleted = append(deleted, name)
+		}
 	}
-	save(c, args[1], h, "hdel", before-h.Len())
+	saveFields(c, args[1], h, "hdel", deleted...)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/footfall/footfall/redistest/internal/collection"
+	"github.com/footfall/footfall/redistest/internal/keyspace"
 )
 
 func fieldExpiryCommands() []command {
@@ -91,7 +92,8 @@ func hpersist(c *client, args []string) error {
 	for _, name := range names {
 		c.Out.Int(edit.apply(c, name))
 	}
-	save(c, args[1], h, edit.event(), min(edit.changed, 1)) // Redis counts one change for all
+	changes := min(len(edit.edited), 1) // Redis counts one change for all
+	saveEvent(c, args[1], h, keyspace.Hash.Event(edit.event()).About(edit.edited).Counting(changes))
 	return nil
 }
 
@@ -125,7 +127,8 @@ type expiryEdit struct {
 	expires   int64
 	condition string // nx, xx, gt, lt or none
 
-	changed, deleted int
+	edited  []string // the names of the fields so far
+	deleted bool     // the time had already come for them
 }
 
 const (
@@ -203,18 +206,19 @@ func (e *expiryEdit) apply(c *client, name string) int64 {
 		return fieldSkipped
 	case e.expires <= c.Now():
 		e.hash.Delete(name)
-		e.deleted++
+		e.edited = append(e.edited, name)
+		e.deleted = true
 		return fieldDeleted
 	}
 	e.hash.SetExpiry(name, e.expires)
-	e.changed++
+	e.edited = append(e.edited, name)
 	return fieldChanged
 }
 
 // event names what the edit did.
 func (e *expiryEdit) event() string {
 	switch {
-	case e.deleted > 0:
+	case e.deleted:
 		return "hdel"
 	case e.expires == collection.Never:
 		return "hpersist"
@@ -223,5 +227,5 @@ func (e *expiryEdit) event() string {
 }
 
 func (e *expiryEdit) save(c *client, key string) {
-	save(c, key, e.hash, e.event(), e.changed+e.deleted)
+	saveFields(c, key, e.hash, e.event(), e.edited...)
 }

@@ -146,15 +146,16 @@ func hsetEx(c *client, args []string) error {
 			h.Update(pair[0], pair[1], limits)
 		}
 	}
-	save(c, key, h, "hset", len(o.fields)/2)
+	names := fieldNames(o.fields)
+	saveFields(c, key, h, "hset", names...)
 
 	if o.expires != collection.Never {
 		h.AllowExpiry()
 		edit := expiryEdit{hash: h, expires: o.expires}
-		for pair := range slices.Chunk(o.fields, 2) {
-			edit.apply(c, pair[0])
+		for _, name := range names {
+			edit.apply(c, name)
 		}
-		announce(c, key, h, edit.event())
+		announce(c, key, h, edit.event(), names...)
 	}
 	c.Out.Bool(true)
 	return nil

@@ -27,6 +27,8 @@ type Event struct {
 	Class Class  // zero: subscribers do not hear of it
 	Name  string // as Redis publishes it
 
+	// Fields is the fields of a hash that it happened to, in order and with repeats.
+	Fields []string
 	// Changes is how many items changed, for INFO. Zero counts as one, unless
 	// the event is Unwatched.
 	Changes int
@@ -47,6 +49,12 @@ func (c Class) Aside(name string) Event { return Event{Class: c, Name: name, Unw
 // Counting returns e as one that changed n items.
 func (e Event) Counting(n int) Event {
 	e.Changes = n
+	return e
+}
+
+// About returns e as one that happened to the given fields of a hash.
+func (e Event) About(fields []string) Event {
+	e.Fields = fields
 	return e
 }
 

@@ -50,8 +50,8 @@ func (d *DB) expireDue() int64 {
 			d.Remove(key)
 			d.Changed(key, Expired.Event("expired"))
 		default:
-			x.Expire(min(d.space.now, max(keyDue, fieldDue+1)))
-			d.Changed(owner, Hash.Event("hexpired"))
+			fields := x.Expire(min(d.space.now, max(keyDue, fieldDue+1)))
+			d.Changed(owner, Hash.Event("hexpired").About(fields))
 		}
 	}
 }

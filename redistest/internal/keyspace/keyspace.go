@@ -37,8 +37,8 @@ type Container interface {
 // An Expirer is a value whose fields expire by themselves.
 type Expirer interface {
 	Value
-	NextExpiry() int64 // the last millisecond in which every field is alive, or Never
-	Expire(now int64)  // drops the fields whose last millisecond is before now
+	NextExpiry() int64         // the last millisecond in which every field is alive, or Never
+	Expire(now int64) []string // drops the fields whose last millisecond is before now, and names them
 }
 
 // A Key is a name in one database.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/footfall/footfall/redistest/internal/glob"
 	"github.com/footfall/footfall/redistest/internal/keyspace"
@@ -144,4 +145,36 @@ func (s *Server) notify(key keyspace.Key, event keyspace.Event) {
 	if wanted.ByEvent {
 		s.Publish(Channel, "__keyevent@"+db+"__:"+event.Name, key.Name)
 	}
+	if len(event.Fields) > 0 {
+		s.notifyFields(db, key.Name, event)
+	}
+}
+
+// notifyFields publishes an event on the channels that name the fields of a hash.
+func (s *Server) notifyFields(db, key string, event keyspace.Event) {
+	wanted := s.Settings.Events
+	if wanted.FieldsByKey {
+		s.Publish(Channel, "__subkeyspace@"+db+"__:"+key, event.Name+"|"+withLengths(event.Fields...))
+	}
+	if wanted.FieldsByEvent {
+		s.Publish(Channel, "__subkeyevent@"+db+"__:"+event.Name, withLengths(key)+"|"+withLengths(event.Fields...))
+	}
+	// A line break parts the key from the field, so a key that has one is left out.
+	if wanted.ByField && !strings.Contains(key, "\n") {
+		for _, field := range event.Fields {
+			s.Publish(Channel, "__subkeyspaceitem@"+db+"__:"+key+"\n"+field, event.Name)
+		}
+	}
+	if wanted.FieldsByKeyAndEvent {
+		s.Publish(Channel, "__subkeyspaceevent@"+db+"__:"+event.Name+"|"+key, withLengths(event.Fields...))
+	}
+}
+
+// withLengths lists names like this: 1:a,2:bc.
+func withLengths(names ...string) string {
+	items := make([]string, len(names))
+	for i, name := range names {
+		items[i] = strconv.Itoa(len(name)) + ":" + name
+	}
+	return strings.Join(items, ",")
 }

@@ -23,6 +23,9 @@ type Settings struct {
 type Events struct {
 	Classes        keyspace.Class
 	ByKey, ByEvent bool
+
+	// The channels that also tell which fields of a hash an event is about.
+	FieldsByKey, FieldsByEvent, FieldsByKeyAndEvent, ByField bool
 }
 
 var defaultSettings = Settings{
