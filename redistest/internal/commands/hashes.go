@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/footfall/footfall/redistest/internal/collection"
+	"github.com/footfall/footfall/redistest/internal/keyspace"
 	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
@@ -60,7 +61,11 @@ func setFields(c *client, command, key string, pairs []string) (added int, err e
 			added++
 		}
 	}
-	saveFields(c, key, h, "hset", fieldNames(pairs)...)
+	event := keyspace.Hash.Event("hset").Counting(len(pairs) / 2)
+	if c.Server.Settings.Events.Classes&keyspace.Hash != 0 { // listing the names allocates
+		event = event.About(fieldNames(pairs))
+	}
+	saveEvent(c, key, h, event)
 	return added, nil
 }
 
