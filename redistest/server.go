@@ -89,7 +89,7 @@ func (s *Server) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return conn, nil
+	return dialed{conn}, nil
 }
 
 // connect returns the client's end of a new connection. The addresses are those
