@@ -24,7 +24,7 @@ func (c *Client) dispatch(args []string) {
 	default:
 		c.call(spec, args)
 	}
-	if c.cache.Opted && !c.tx.open && (spec == nil || spec.Parent() != "client") {
+	if c.cache.Opted && !c.tx.open && usesUpOpting(spec) {
 		c.cache.Opted = false
 	}
 }

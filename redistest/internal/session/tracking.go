@@ -39,6 +39,12 @@ func (c *Client) Redirect() int64 {
 // Opt notes a CLIENT CACHING, which applies to the next command or transaction.
 func (c *Client) Opt() { c.cache.Opted = true }
 
+// usesUpOpting reports whether a command, which is nil if unknown, ends a CLIENT
+// CACHING. As on Redis, all do but CLIENT's subcommands, of which only SETINFO does.
+func usesUpOpting(spec *Spec) bool {
+	return spec == nil || !strings.HasPrefix(spec.Name, "client|") || spec.Name == "client|setinfo"
+}
+
 // StartTracking turns tracking on, or adds to its prefixes.
 func (c *Client) StartTracking(next Tracking) error {
 	const switching = "You can't switch %s before disabling tracking for this client, and then re-enabling it with a different mode."
