@@ -31,6 +31,19 @@ var loosenesses = []looseness{
 	{"serverStatistics", "XINFO", func(label string, got, want resp.Reply) bool {
 		return label == "radix-tree-nodes" && got.Kind == want.Kind
 	}},
+	{"serverStatistics", "OBJECT", sharedObject},
+	{"stoppedCounter", "XINFO", stoppedCounter},
+}
+
+// sharedObject allows the REFCOUNT of a value that Redis holds twice for a while.
+func sharedObject(_ string, got, want resp.Reply) bool {
+	return got.Kind == ':' && want.Kind == ':' && got.Text == "1" && want.Text == "2"
+}
+
+// stoppedCounter allows a count of entries to stay at its limit, where Redis's wraps.
+func stoppedCounter(label string, got, want resp.Reply) bool {
+	a, b, ok := numbers(got, want)
+	return ok && strings.HasPrefix(label, "entries-") && a == math.MaxInt64 && b == math.MinInt64
 }
 
 func numbers(got, want resp.Reply) (a, b float64, ok bool) {
