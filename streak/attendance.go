@@ -78,7 +78,7 @@ func (a *Attendance) markRequest(scope string, user int64, d civil.Date) (MarkRe
 	return MarkRequest{Scope: scope, User: user, Date: d, Expires: expires, Now: now}, err
 }
 
-// Unmark takes back a [Attendance.Mark], and reports whether there was one. It is
+// Unmark takes back an [Attendance.Mark], and reports whether there was one. It is
 // SETBIT … 0, and needs an [UnmarkStore].
 func (a *Attendance) Unmark(ctx context.Context, scope string, user int64, d civil.Date) (was bool, err error) {
 	r, err := a.markRequest(scope, user, d)
