@@ -177,6 +177,23 @@ INFO errorstats keyspace`)
 	}
 }
 
+func TestLiveCountsOfBlockingKeys(t *testing.T) {
+	srv, p := livePair(t)
+	p.expectSame(t, "XGROUP CREATE x g $ MKSTREAM\nXGROUP CREATE y g $ MKSTREAM")
+	blocked := []string{"BLPOP l 0", "XREAD BLOCK 0 STREAMS x z $ $", "XREADGROUP GROUP g a BLOCK 0 STREAMS x y > >", "XREADGROUP GROUP g b BLOCK 0 STREAMS x >"}
+	for _, command := range blocked {
+		dialFake(t, srv).send(split(command)...)
+		dialTCP(t, p.redis.RemoteAddr().String()).send(split(command)...)
+	}
+	counts := func(w *wire) []string {
+		w.awaitBlocked(len(blocked))
+		return regexp.MustCompile(`total_blocking_keys\w*:\d+`).FindAllString(w.do("INFO", "clients").Text, -1)
+	}
+	if got, want := counts(p.fake), counts(p.redis); !slices.Equal(got, want) {
+		t.Errorf("INFO has %v, want %v", got, want)
+	}
+}
+
 func TestLiveOneShardCluster(t *testing.T) {
 	srv, p := livePair(t, "--cluster-enabled", "yes")
 	srv.EnableCluster()

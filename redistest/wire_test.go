@@ -102,6 +102,13 @@ func (w *wire) receive(want string) {
 	}
 }
 
+// awaitBlocked waits until n clients of w's server are blocked.
+func (w *wire) awaitBlocked(n int) {
+	for !strings.Contains(w.do("INFO", "clients").Text, "blocked_clients:"+strconv.Itoa(n)+"\r") {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 func split(command string) []string {
 	args, ok := resp.Split(command)
 	if !ok {

@@ -1,6 +1,9 @@
 package streamcore
 
-import "strconv"
+import (
+	"cmp"
+	"strconv"
+)
 
 // Nodes end where Redis's do with its default settings, because "~" trimming
 // removes whole nodes and so shows where they end. Redis measures a node in its
@@ -40,13 +43,20 @@ const (
 	longOverhead   = 4
 )
 
+// MaxNodeEntries is the most entries that a node can hold.
+const MaxNodeEntries = redisNodeEntries
+
+// LimitNodes is stream-node-max-entries, from 1 to [MaxNodeEntries], for the
+// entries appended next. The limit is not saved.
+func (s *Stream) LimitNodes(entries uint8) { s.nodeEntries = entries }
+
 // full reports whether an entry with these fields starts a new node after n.
-func (n *node) full(fields []string) bool {
+func (s *Stream) full(n *node, fields []string) bool {
 	size := int(n.redisSize)
 	for _, f := range fields {
 		size += len(f)
 	}
-	return n.count == redisNodeEntries || size >= redisNodeSize
+	return n.count >= cmp.Or(s.nodeEntries, redisNodeEntries) || size >= redisNodeSize
 }
 
 // charge adds the cost of the entry just appended to n.

@@ -34,6 +34,8 @@ type Stream struct {
 	length    int
 	liveBytes int
 
+	nodeEntries uint8 // see LimitNodes; zero: the default
+
 	// emptied is a node that a trim emptied one entry at a time, having stopped
 	// short of its deleted last entry. Redis keeps such a node, and may add to
 	// it, which moves the places where "~" cuts. It is not in nodes.
@@ -133,7 +135,7 @@ func (s *Stream) makeRoom(id ID, fields []string) {
 		last = s.emptied
 	}
 	switch {
-	case last == nil || last.full(fields):
+	case last == nil || s.full(last, fields):
 		s.startNode(id, fields)
 	case last == s.emptied:
 		s.nodes.put(last.first, last)

@@ -10,9 +10,6 @@ const (
 	ByMinID
 )
 
-// DefaultLimit is the LIMIT of "~" trimming when the command gives none.
-const DefaultLimit = 100 * redisNodeEntries
-
 // A Trim is the trimming arguments of XTRIM or XADD.
 type Trim struct {
 	Strategy Strategy

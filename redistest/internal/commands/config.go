@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/footfall/footfall/internal/streamcore"
 	"github.com/footfall/footfall/redistest/internal/glob"
 	"github.com/footfall/footfall/redistest/internal/redisinfo"
 	"github.com/footfall/footfall/redistest/internal/resp"
@@ -82,6 +83,7 @@ func numberSetting(s *session.Settings, name string) *int64 {
 		"hll-sparse-max-bytes":      &s.HLLSparseMaxBytes,
 		"stream-idmp-duration":      &s.StreamIdmpDuration,
 		"stream-idmp-maxsize":       &s.StreamIdmpMaxSize,
+		"stream-node-max-entries":   &s.StreamNodeMaxEntries,
 		"busy-reply-threshold":      &s.BusyReplyThreshold,
 	}[name]
 }
@@ -92,9 +94,12 @@ func isLackingSetting(name, value string) bool {
 	switch name {
 	case "maxmemory", "maxmemory-clients", "maxclients", "timeout", "min-replicas-to-write", "appendonly",
 		"proto-max-bulk-len", "client-query-buffer-limit", "client-output-buffer-limit", "tracking-table-max-keys",
-		"stream-node-max-bytes", "stream-node-max-entries", "locale-collate", "bind", "port", "tls-port",
+		"stream-node-max-bytes", "locale-collate", "bind", "port", "tls-port",
 		"cluster-announce-ip", "cluster-announce-port", "cluster-announce-hostname", "cluster-preferred-endpoint-type":
 		return value != redisinfo.Settings()[name].Default
+	case "stream-node-max-entries":
+		entries, _ := resp.ParseInt(value)
+		return entries < 1 || entries > streamcore.MaxNodeEntries
 	case "maxmemory-policy":
 		return strings.HasSuffix(value, "-lfu") // it changes OBJECT's answers
 	}

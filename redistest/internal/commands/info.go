@@ -76,6 +76,7 @@ func infoFigures(s *session.Server) map[string]string {
 	watched, blockedOn, tracked := s.KeysAwaited()
 	putCount("total_watched_keys", watched)
 	putCount("total_blocking_keys", blockedOn)
+	putCount("total_blocking_keys_on_nokey", s.KeysAwaitedByGroups())
 	putCount("tracking_total_keys", tracked)
 	putCount("pubsub_channels", len(s.Subscriptions(session.Channel)))
 	putCount("pubsub_patterns", len(s.Subscriptions(session.Pattern)))

@@ -69,7 +69,7 @@ func (t *trimOptions) parseThreshold(name string, opts *options) (err error) {
 }
 
 // finish checks the options as a whole.
-func (t *trimOptions) finish(needsStrategy bool) error {
+func (t *trimOptions) finish(c *client, needsStrategy bool) error {
 	switch {
 	case t.Limit != 0 && t.Strategy == streamcore.NoTrim:
 		return errorf("syntax error, LIMIT cannot be used without specifying a trimming strategy")
@@ -78,7 +78,8 @@ func (t *trimOptions) finish(needsStrategy bool) error {
 	case t.hasLimit && !t.Approx:
 		return errorf("syntax error, LIMIT cannot be used without the special ~ option")
 	case !t.hasLimit && t.Approx:
-		t.Limit = streamcore.DefaultLimit
+		const nodesPerTrim = 100
+		t.Limit = nodesPerTrim * c.Server.Settings.StreamNodeMaxEntries
 	}
 	return nil
 }
@@ -91,7 +92,7 @@ type addOptions struct {
 	fields   []string
 }
 
-func parseAdd(opts options) (o addOptions, err error) {
+func parseAdd(c *client, opts options) (o addOptions, err error) {
 	for opts.more() {
 		took, err := o.parseOption(&opts)
 		if err != nil {
@@ -109,7 +110,7 @@ func parseAdd(opts options) (o addOptions, err error) {
 		}
 		break
 	}
-	if err := o.finish(false); err != nil {
+	if err := o.finish(c, false); err != nil {
 		return o, err
 	}
 	if len(opts) == 0 || len(opts)%2 != 0 {
@@ -151,7 +152,7 @@ func parseNewID(s string) (n streamcore.NewID, err error) {
 }
 
 func xadd(c *client, args []string) error {
-	o, err := parseAdd(args[2:])
+	o, err := parseAdd(c, args[2:])
 	if err != nil {
 		return err
 	}
@@ -182,6 +183,7 @@ func xadd(c *client, args []string) error {
 	} else if err != nil {
 		return errorf("The ID specified in XADD is equal or smaller than the target stream top item")
 	}
+	s.LimitNodes(uint8(c.Server.Settings.StreamNodeMaxEntries))
 	s.AppendAsRedis(id, o.fields)
 	if o.once.producer != "" {
 		s.Producers().Remember(o.once.producer, o.once.token, id)
@@ -210,7 +212,7 @@ func xtrim(c *client, args []string) error {
 			return errSyntax
 		}
 	}
-	if err := t.finish(true); err != nil {
+	if err := t.finish(c, true); err != nil {
 		return err
 	}
 	s, err := findStream(c, args[1])

@@ -15,6 +15,7 @@ type Settings struct {
 	ZSetMaxListpackEntries, ZSetMaxListpackValue int64
 	HLLSparseMaxBytes                            int64
 	StreamIdmpDuration, StreamIdmpMaxSize        int64
+	StreamNodeMaxEntries                         int64
 	BusyReplyThreshold                           int64  // milliseconds; zero: never
 	Events                                       Events // notify-keyspace-events
 }
@@ -40,5 +41,6 @@ var defaultSettings = Settings{
 	HLLSparseMaxBytes:      hllcore.SparseMax,
 	StreamIdmpDuration:     100,
 	StreamIdmpMaxSize:      100,
+	StreamNodeMaxEntries:   100,
 	BusyReplyThreshold:     5000,
 }

@@ -67,6 +67,20 @@ func (s *Server) KeysAwaited() (watched, blockedOn, tracked int) {
 	return len(s.watchers), len(s.blocking.queues), len(s.tracking.readers)
 }
 
+// KeysAwaitedByGroups returns how many keys XREADGROUP is blocked on. It is the
+// one command that stops waiting when its key is deleted.
+func (s *Server) KeysAwaitedByGroups() int {
+	keys := map[keyspace.Key]bool{}
+	for _, c := range s.clients {
+		if c.waiting != nil && c.waiting.spec.Name == "xreadgroup" {
+			for key := range c.waiting.places {
+				keys[key] = true
+			}
+		}
+	}
+	return len(keys)
+}
+
 // Age returns the seconds since c connected.
 func (c *Client) Age() int64 { return max(c.Now()-c.connected, 0) / 1000 }
 
