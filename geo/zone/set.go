@@ -107,3 +107,18 @@ func (s *Set) Containing(p geo.Point) []string {
 	slices.Sort(names)
 	return slices.Clone(slices.Compact(names)) // a zone comes once for each size of part
 }
+
+// Near reports whether p is in the named zone, as [Set.Containing] has it, or
+// within margin of the zone's edge. The distance is along a great circle, and
+// right to about a millimetre. A margin that is not above zero adds nothing.
+// Near is false if there is no such zone, or if p is invalid.
+func (s *Set) Near(name string, p geo.Point, margin geo.Distance) bool {
+	at := spatial.Point(p)
+	if s == nil || !at.Valid() {
+		return false
+	}
+	s.mu.RLock()
+	m := s.byName[name]
+	s.mu.RUnlock()
+	return m != nil && m.area.Near(at.Snap(), float64(margin))
+}

@@ -25,7 +25,8 @@ type Area struct {
 type figure interface {
 	contains(Point) bool
 	share(cell) share
-	window() window // holds all of the figure
+	window() window         // holds all of the figure
+	comesWithin(reach) bool // of a point that is outside the figure
 }
 
 // A share is how much of a cell an area holds. Either extreme is certain.
