@@ -96,9 +96,10 @@ func TestConcurrentClientsAndRestarts(t *testing.T) {
 }
 
 func TestTwoServicesShareACluster(t *testing.T) {
+	cluster := realredis.StartCluster(t, redisproc.Redis) // first, as it may skip the test
 	o := testOptions(t, contract.NewClock(day))
 	embedded, _ := start(t, o)
-	o.redis, o.state = strings.Join(realredis.StartCluster(t, redisproc.Redis).Addrs(), ","), filepath.Join(t.TempDir(), "unused")
+	o.redis, o.state = strings.Join(cluster.Addrs(), ","), filepath.Join(t.TempDir(), "unused")
 	one, _ := start(t, o)
 	other, _ := start(t, o)
 
