@@ -3,9 +3,8 @@ module github.com/footfall/footfall
 go 1.26.0
 
 require (
-	github.com/RoaringBitmap/roaring/v2 v2.33.3
 	github.com/axiomhq/hyperloglog v0.3.0
-	github.com/bits-and-blooms/bitset v1.30.1
+	github.com/bits-and-blooms/bitset v1.22.0
 	github.com/gofrs/flock v0.12.1
 	github.com/google/btree v1.1.2
 	github.com/google/go-cmp v0.6.0
@@ -22,6 +21,5 @@ require (
 	github.com/dgryski/go-metro v0.0.0-20250106013310-edb8663e5e33 // indirect
 	github.com/kamstrup/intmap v0.5.2 // indirect
 	github.com/klauspost/cpuid/v2 v2.2.10 // indirect
-	github.com/mschoch/smat v0.2.0 // indirect
 	go.uber.org/atomic v1.11.0 // indirect
 )

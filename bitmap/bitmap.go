@@ -15,20 +15,9 @@ const MaxOffset = 1<<32 - 1
 // to use. Like a nil *Bitmap, it reads as a missing key does. A Bitmap is safe
 // for concurrent use, and must not be copied after first use.
 type Bitmap struct {
-	mu lockorder.Mutex
-	content
-}
-
-// missing is read in place of a nil *Bitmap.
-var missing Bitmap
-
-// rlock locks b for reading and returns it, or an empty Bitmap if b is nil.
-func (b *Bitmap) rlock() *Bitmap {
-	if b == nil {
-		b = &missing
-	}
-	b.mu.RLock()
-	return b
+	mu    lockorder.Mutex
+	small small    // the bits, while large is nil
+	large *content // the bits, once they are too long for small
 }
 
 func checkOffset(offset int64) error {
@@ -47,50 +36,50 @@ func (b *Bitmap) Set(offset int64, value bool) (was bool, err error) {
 	if err := checkOffset(offset); err != nil {
 		return false, err
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.extend(offset + 1)
-	was = b.get(offset)
+	c := b.lock(offset + 1)
+	defer b.unlock(c)
+	c.extend(offset + 1)
+	was = c.get(offset)
 	switch {
 	case value && !was:
-		b.change(offset/64, 1<<(offset%64), 0)
+		c.change(offset/64, 1<<(offset%64), 0)
 	case was && !value:
-		b.change(offset/64, 0, 1<<(offset%64))
+		c.change(offset/64, 0, 1<<(offset%64))
 	}
 	return was, nil
 }
 
 // Get returns the bit at offset, which is false outside b. It is GETBIT.
 func (b *Bitmap) Get(offset int64) bool {
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	return offset >= 0 && offset < b.length && b.get(offset)
+	c := b.rlock()
+	defer b.runlock(c)
+	return offset >= 0 && offset < c.length && c.get(offset)
 }
 
 // Len returns the length of b in bits. It is 8 times STRLEN.
 func (b *Bitmap) Len() int64 {
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	return b.length
+	c := b.rlock()
+	defer b.runlock(c)
+	return c.length
 }
 
 // Count returns how many bits are set, in constant time. It is BITCOUNT.
 func (b *Bitmap) Count() int64 {
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	return b.count
+	c := b.rlock()
+	defer b.runlock(c)
+	return c.count
 }
 
 // Clone returns a copy of b that shares nothing with it. It is COPY.
 func (b *Bitmap) Clone() *Bitmap {
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	c := &Bitmap{content: b.content}
-	c.pages = slices.Clone(b.pages)
-	for i := range c.pages {
-		c.pages[i].unshare()
+	c := b.rlock()
+	defer b.runlock(c)
+	clone := *c
+	clone.pages = slices.Clone(c.pages)
+	for i := range clone.pages {
+		clone.pages[i].unshare()
 	}
-	return c
+	return newBitmap(clone)
 }
 
 // Ones yields the offsets of the set bits, in increasing order. No lock is held
@@ -116,9 +105,9 @@ func (b *Bitmap) Ones() iter.Seq[int64] {
 // readOnes fills buf with the first set bits at or after from, and returns how
 // many it found.
 func (b *Bitmap) readOnes(buf []int64, from int64) (n int) {
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	for p, part := range b.overlap(from, b.length) {
+	c := b.rlock()
+	defer b.runlock(c)
+	for p, part := range c.overlap(from, c.length) {
 		for i := range p.ones(part.from) {
 			buf[n] = p.start() + int64(i)
 			n++

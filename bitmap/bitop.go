@@ -47,10 +47,9 @@ func AndOr(first *Bitmap, rest ...*Bitmap) *Bitmap {
 // Not returns src with each of its src.Len() bits flipped. It is BITOP NOT. The
 // opposite of a sparse bitmap is dense, and takes src.Len()/8 bytes.
 func Not(src *Bitmap) *Bitmap {
-	src = src.rlock()
-	defer src.mu.RUnlock()
-	srcs := []*content{allOnes(src.length), &src.content}
-	return &Bitmap{content: run(kernel.BitDiff, srcs, true)}
+	c := src.rlock()
+	defer src.runlock(c)
+	return newBitmap(run(kernel.BitDiff, []*content{allOnes(c.length), c}, true))
 }
 
 // AndCount returns And(srcs...).Count() without building the bitmap.
@@ -70,7 +69,7 @@ func DiffCount(first *Bitmap, rest ...*Bitmap) int64 {
 func prepend(first *Bitmap, rest []*Bitmap) []*Bitmap { return append([]*Bitmap{first}, rest...) }
 
 func combine(op kernel.BitOp, srcs []*Bitmap) *Bitmap {
-	return &Bitmap{content: lockAndRun(op, srcs, true)}
+	return newBitmap(lockAndRun(op, srcs, true))
 }
 
 func count(op kernel.BitOp, srcs []*Bitmap) int64 {

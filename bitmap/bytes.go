@@ -28,18 +28,18 @@ func FromBytes(redisString []byte) (*Bitmap, error) {
 	if len(redisString) > maxBytes {
 		return nil, fmt.Errorf("bitmap: %w: %d bytes are more than %d", ErrOffset, len(redisString), maxBytes)
 	}
-	b := new(Bitmap)
-	b.write(redisString, 0)
-	return b, nil
+	var c content
+	c.write(redisString, 0)
+	return newBitmap(c), nil
 }
 
 // Bytes returns a copy of b as GET would return it. That is b.Len()/8 bytes,
 // however few bits are set.
 func (b *Bitmap) Bytes() []byte {
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	p := make([]byte, b.length/8)
-	b.read(p, 0)
+	c := b.rlock()
+	defer b.runlock(c)
+	p := make([]byte, c.length/8)
+	c.read(p, 0)
 	return p
 }
 
@@ -50,12 +50,12 @@ func (b *Bitmap) ReadAt(p []byte, off int64) (int, error) {
 	if off < 0 {
 		return 0, fmt.Errorf("bitmap: %w %d: reading before the first byte", ErrOffset, off)
 	}
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	n := int(min(int64(len(p)), max(b.length/8-off, 0)))
+	c := b.rlock()
+	defer b.runlock(c)
+	n := int(min(int64(len(p)), max(c.length/8-off, 0)))
 	if n > 0 {
 		clear(p[:n])
-		b.read(p[:n], off)
+		c.read(p[:n], off)
 	}
 	if n < len(p) {
 		return n, io.EOF
@@ -76,9 +76,9 @@ func (b *Bitmap) WriteAt(p []byte, off int64) (int, error) {
 	case off < 0 || off > maxWriteBytes-int64(len(p)):
 		return 0, fmt.Errorf("bitmap: %w %d: writing %d bytes there leaves the first %d", ErrOffset, off, len(p), maxWriteBytes)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.write(p, off)
+	c := b.lock(8 * (off + int64(len(p))))
+	defer b.unlock(c)
+	c.write(p, off)
 	return len(p), nil
 }
 
@@ -96,8 +96,8 @@ func (c *content) read(dst []byte, off int64) {
 // read copies the bytes from off into dst, which must be zeroed.
 func (p *page) read(dst []byte, off int) {
 	if p.sparse != nil {
-		for i, end := p.nextOne(8*off), 8*(off+len(dst)); i < end; i = p.nextOne(i + 1) {
-			dst[i/8-off] |= 0x80 >> (i % 8)
+		for _, i := range p.sparse[p.sparse.rank(8*off):p.sparse.rank(8*(off+len(dst)))] {
+			dst[int(i/8)-off] |= 0x80 >> (i % 8)
 		}
 		return
 	}

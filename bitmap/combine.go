@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/footfall/footfall/internal/kernel"
-	"github.com/footfall/footfall/internal/lockorder"
 )
 
 // An operand is a page of the source at position src.
@@ -31,14 +30,8 @@ func withinFirst(op kernel.BitOp) bool { return op == kernel.BitDiff || op == ke
 
 // lockAndRun is [run] with every source locked for reading.
 func lockAndRun(op kernel.BitOp, srcs []*Bitmap, build bool) content {
-	locks := make([]*lockorder.Mutex, len(srcs))
-	contents := make([]*content, len(srcs))
-	for i, b := range srcs {
-		b = cmp.Or(b, &missing)
-		locks[i] = &b.mu
-		contents[i] = &b.content
-	}
-	defer lockorder.Lock(nil, locks).Unlock()
+	contents, unlock := rlockAll(srcs)
+	defer unlock()
 	return run(op, contents, build)
 }
 
@@ -87,19 +80,29 @@ func operandsOf(srcs []*content) []operand {
 	return operands
 }
 
-// stepsOf yields a step for each index at which op could set a bit.
-func stepsOf(op kernel.BitOp, operands []operand, sources int) iter.Seq[step] {
-	return func(yield func(step) bool) {
+// groupsOf yields the operands of each index.
+func groupsOf(operands []operand) iter.Seq[[]operand] {
+	return func(yield func([]operand) bool) {
 		for rest := operands; len(rest) > 0; {
 			n := 1
 			for n < len(rest) && rest[n].index == rest[0].index {
 				n++
 			}
-			s := step{op, rest[:n]}
+			if !yield(rest[:n]) {
+				return
+			}
 			rest = rest[n:]
+		}
+	}
+}
 
+// stepsOf yields a step for each index at which op could set a bit.
+func stepsOf(op kernel.BitOp, operands []operand, sources int) iter.Seq[step] {
+	return func(yield func(step) bool) {
+		for group := range groupsOf(operands) {
+			s := step{op, group}
 			hasFirst := s.group[0].src == 0
-			if op == kernel.BitAnd && n < sources || withinFirst(op) && !hasFirst {
+			if op == kernel.BitAnd && len(group) < sources || withinFirst(op) && !hasFirst {
 				continue // an absent page leaves nothing
 			}
 			if op == kernel.BitDiff1 && !hasFirst {
@@ -123,9 +126,14 @@ type combiner struct {
 	merged, twice []uint64
 }
 
+// probeCost is about how many bits of a list can be passed over in the time that
+// it takes to look one up.
+const probeCost = 32
+
 func (c *combiner) combinePages(s step) page {
 	op, group := s.op, s.group
 	var sparse, span int
+	fewest, most := pageBits, 0
 	var count int64
 	for _, p := range group {
 		if p.sparse != nil {
@@ -133,6 +141,7 @@ func (c *combiner) combinePages(s step) page {
 		}
 		count += int64(p.count)
 		span = max(span, p.span)
+		fewest, most = min(fewest, p.count), max(most, p.count)
 	}
 	mixed := sparse < len(group)
 
@@ -142,10 +151,12 @@ func (c *combiner) combinePages(s step) page {
 		p = c.byWords(op, group, span)
 	case mixed && (op == kernel.BitAnd || withinFirst(op) && group[0].sparse != nil):
 		p = c.byProbing(op, group)
+	case op == kernel.BitAnd && probeCost*fewest < most:
+		p = c.byProbing(op, group)
 	case op != kernel.BitAnd && filled(int(min(count, pageBits)), span, denseRatio):
 		p = c.byWords(op, group, span)
 	default:
-		p = c.bySets(op, group)
+		p = c.byLists(op, group)
 	}
 	p.index = group[0].index
 	return p

@@ -12,7 +12,7 @@ import (
 const resultRatio = 16 * sparseRatio
 
 // byWords combines pages in the kernels. If only the count is wanted, the page
-// that it returns has nothing else; so it is with byProbing and bySets.
+// that it returns has nothing else; so it is with byProbing and byLists.
 func (c *combiner) byWords(op kernel.BitOp, group []operand, span int) page {
 	srcs := c.unpack(op, group, span)
 	switch {
@@ -55,7 +55,7 @@ func (c *combiner) unpack(op kernel.BitOp, group []operand, span int) [][]uint64
 		}
 		if i == 0 && favoursFirst(op) {
 			words := make([]uint64, p.span)
-			p.sparse.WriteDenseTo(words)
+			p.sparse.fill(words, 0)
 			srcs = append(srcs, words)
 			continue
 		}

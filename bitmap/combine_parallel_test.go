@@ -26,7 +26,7 @@ func TestWorkersGiveWhatOneGoroutineDoes(t *testing.T) {
 		restore()
 
 		restore = spreadFrom(1)
-		equal(t, workersFor(operandsOf([]*content{&srcs[0].content}), true), 3, "workers")
+		equal(t, workersFor(operandsOf([]*content{srcs[0].large}), true), 3, "workers")
 		got := o.build(srcs...)
 		counted := XorCount(srcs...)
 		restore()

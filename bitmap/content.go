@@ -6,7 +6,7 @@ import (
 	"sort"
 )
 
-// content is a Bitmap without its lock: a length, and the pages that have bits
+// content is the bits of a Bitmap: a length, and the pages that have bits
 // set.
 //
 //	offset  0         2²⁰                 n·2²⁰               length
@@ -14,7 +14,7 @@ import (
 //
 // Pages let one bitmap be dense here and sparse there, and bound the work of
 // growing or converting, so that no write stalls readers for long. They also
-// keep each bitset and roaring bitmap within 32 bits, which offsets outrun when
+// keep each bitset and list within 32 bits, which offsets outrun when
 // a field starts at MaxOffset.
 type content struct {
 	length int64  // in bits, a multiple of 8

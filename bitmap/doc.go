@@ -7,7 +7,7 @@
 //
 // Unlike in Redis, padding is free. Each stretch of about a million bits is
 // stored as plain words, as a list of its set bits or not at all, whichever
-// suits the data, so one bit at offset 4,000,000,000 takes a few hundred bytes.
+// suits the data, so one bit at offset 4,000,000,000 takes about 200 bytes.
 // No answer depends on that choice. Updates allocate only when a stretch needs
 // room for more set bits, or has filled or emptied enough to change its form.
 //

@@ -8,8 +8,9 @@ import (
 
 // Errors for bad input. Match them with [errors.Is].
 var (
-	ErrOffset = errors.New("invalid offset") // negative, or past what a Redis string can hold
-	ErrField  = errors.New("invalid field")  // a bad [Type] or [Overflow]
+	ErrOffset = errors.New("invalid offset")    // negative, or past what a Redis string can hold
+	ErrField  = errors.New("invalid field")     // a bad [Type] or [Overflow]
+	ErrOp     = errors.New("invalid operation") // an unknown [Op], the wrong number of sources, or a bad window
 )
 
 // ErrOverflow reports a field that was left as it was because of [Fail].

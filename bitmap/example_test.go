@@ -1,6 +1,7 @@
 package bitmap_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"slices"
@@ -57,4 +58,33 @@ func ExampleBitmap_Fields() {
 	// Output:
 	// [{Value:4 OK:true} {Value:15 OK:true} {Value:0 OK:false}]
 	// 4f00
+}
+
+func ExampleOp() {
+	a, _ := bitmap.FromBytes([]byte{0b1100})
+	b, _ := bitmap.FromBytes([]byte{0b1010})
+	for _, op := range []bitmap.Op{bitmap.OpXor, bitmap.OpDiff} {
+		result, err := op.Combine(a, b)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%v %04b\n", op, result.Bytes())
+	}
+	// Output:
+	// XOR [0110]
+	// DIFF [0100]
+}
+
+func ExampleRollingOrCounts() {
+	monday, _ := bitmap.FromBytes([]byte{0b0011})
+	tuesday, _ := bitmap.FromBytes([]byte{0b0110})
+	thursday, _ := bitmap.FromBytes([]byte{0b1000})
+	days := []*bitmap.Bitmap{monday, tuesday, nil, thursday}
+
+	counts, err := bitmap.RollingOrCounts(context.Background(), days, 2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(counts)
+	// Output: [3 2 1]
 }

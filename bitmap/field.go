@@ -46,6 +46,9 @@ func (op FieldOp) check() error {
 	return checkOffset(op.offset)
 }
 
+// end returns the offset that follows op's field.
+func (op FieldOp) end() int64 { return op.offset + int64(op.typ.width) }
+
 // A FieldResult is the answer to one [FieldOp].
 type FieldResult struct {
 	Value int64 // what Field, SetField or IncrField would return
@@ -58,9 +61,9 @@ func (b *Bitmap) Field(t Type, offset int64) (int64, error) {
 	if err := GetOp(t, offset).check(); err != nil {
 		return 0, err
 	}
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	return b.field(t, offset), nil
+	c := b.rlock()
+	defer b.runlock(c)
+	return c.field(t, offset), nil
 }
 
 // SetField stores value in a field, and returns what was there. It is BITFIELD
@@ -88,9 +91,9 @@ func (b *Bitmap) writeField(op FieldOp) (int64, error) {
 	if err := op.check(); err != nil {
 		return 0, err
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	result := b.apply(op)
+	c := b.lock(op.end())
+	defer b.unlock(c)
+	result := c.apply(op)
 	if !result.OK {
 		return 0, fmt.Errorf("bitmap: %w of the %v at offset %d by %d", ErrOverflow, op.typ, op.offset, op.operand)
 	}
@@ -101,26 +104,29 @@ func (b *Bitmap) writeField(op FieldOp) (int64, error) {
 // If any of them is invalid, none runs. It is one whole BITFIELD or, with only
 // [GetOp], BITFIELD_RO.
 func (b *Bitmap) Fields(ops ...FieldOp) ([]FieldResult, error) {
-	writes := false
+	var written int64 // where the furthest write ends
 	for i, op := range ops {
 		if err := op.check(); err != nil {
 			return nil, fmt.Errorf("%w, in operation %d", err, i)
 		}
-		writes = writes || op.verb != verbGet
+		if op.verb != verbGet {
+			written = max(written, op.end())
+		}
 	}
 	results := make([]FieldResult, len(ops))
+	var c *content
 	switch {
-	case !writes:
-		b = b.rlock()
-		defer b.mu.RUnlock()
+	case written == 0:
+		c = b.rlock()
+		defer b.runlock(c)
 	case b == nil:
 		return nil, errNilBitmap
 	default:
-		b.mu.Lock()
-		defer b.mu.Unlock()
+		c = b.lock(written)
+		defer b.unlock(c)
 	}
 	for i, op := range ops {
-		results[i] = b.apply(op)
+		results[i] = c.apply(op)
 	}
 	return results, nil
 }
@@ -131,7 +137,7 @@ func (c *content) apply(op FieldOp) FieldResult {
 	if op.verb == verbGet {
 		return FieldResult{old, true}
 	}
-	c.extend(op.offset + int64(t.width))
+	c.extend(op.end())
 
 	wrapped := op.operand
 	value, fits := t.assign(op.operand)

@@ -33,11 +33,15 @@ func matches(t *testing.T, b *Bitmap, m model, call ...any) {
 	equal(t, b.Len(), 8*int64(len(m)), "Len after", call)
 	equal(t, b.Count(), m.count(), "Count after", call)
 	equal(t, bytes.Equal(b.Bytes(), m), true, "equal bytes after", call)
-	for i := range b.pages {
-		p := &b.pages[i]
-		equal(t, i == 0 || b.pages[i-1].index < p.index, true, "pages in order after", call)
+	equal(t, b.large == nil, b.Len() <= smallBits, "being small after", call)
+	c := b.rlock()
+	defer b.runlock(c)
+	for i := range c.pages {
+		p := &c.pages[i]
+		equal(t, i == 0 || c.pages[i-1].index < p.index, true, "pages in order after", call)
 		if p.sparse != nil {
-			equal(t, int(p.sparse.GetCardinality()), p.count, "sparse count after", call)
+			equal(t, len(p.sparse), p.count, "sparse count after", call)
+			equal(t, slices.IsSorted(p.sparse), true, "sparse order after", call)
 			equal(t, p.last() < 64*p.span, true, "sparse span after", call)
 		} else {
 			equal(t, int(p.dense.Count()), p.count, "dense count after", call)
@@ -60,7 +64,7 @@ type machine struct {
 
 func TestAgainstModel(t *testing.T) {
 	for _, level := range kernel.Levels() {
-		for reach, steps := range map[int64]int{200: 3000, 30_000: 2000, 2*pageBits + 70_000: 250} {
+		for reach, steps := range map[int64]int{20: 3000, 200: 3000, 30_000: 2000, 2*pageBits + 70_000: 250} {
 			if race.Enabled {
 				steps /= 4
 			}
@@ -190,13 +194,13 @@ func TestOperatorsOverEveryMixOfForms(t *testing.T) {
 			m.set(g.Int64N(shape.bits)/unit*unit, true)
 		}
 		b := must(FromBytes(m))
-		equal(t, len(b.pages) > 0 && b.pages[0].sparse != nil, shape.sparse, "is sparse", shape)
+		equal(t, len(b.large.pages) > 0 && b.large.pages[0].sparse != nil, shape.sparse, "is sparse", shape)
 		bitmaps, models = append(bitmaps, b), append(models, m)
 	}
 	checkOperators(t, g, bitmaps, models)
 }
 
-// A long run of bits in a sparse page makes roaring use its other containers.
+// A sparse page can hold long runs of bits.
 func TestOperatorsOverClusters(t *testing.T) {
 	bitmaps, models := []*Bitmap{nil}, []model{nil}
 	for _, start := range []int64{0, 300, 7800} {
@@ -204,7 +208,7 @@ func TestOperatorsOverClusters(t *testing.T) {
 		m.writeAt(bytes.Repeat([]byte{0xff}, 600), start)
 		m.set(700_000, true)
 		b := must(FromBytes(m))
-		equal(t, b.pages[0].sparse != nil, true, "is sparse")
+		equal(t, b.large.pages[0].sparse != nil, true, "is sparse")
 		equal(t, b.PosIn(false, BytesFrom(start)), 8*(start+600), "PosIn")
 		bitmaps, models = append(bitmaps, b), append(models, m)
 	}

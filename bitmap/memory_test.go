@@ -70,7 +70,7 @@ func TestUpdatesInPlaceAllocateNothing(t *testing.T) {
 
 func TestFormFollowsDensityWithHysteresis(t *testing.T) {
 	b, stride := of(pageBits-1), int64(denseRatio-1)
-	isSparse := func() bool { return b.pages[0].sparse != nil }
+	isSparse := func() bool { return b.large.pages[0].sparse != nil }
 	for isSparse() {
 		must(b.Set(b.Count()*stride, true))
 	}
@@ -82,7 +82,7 @@ func TestFormFollowsDensityWithHysteresis(t *testing.T) {
 	for offset := range b.Ones() {
 		must(b.Set(offset, false))
 	}
-	equal(t, len(b.pages), 0, "pages once empty")
+	equal(t, len(b.large.pages), 0, "pages once empty")
 
 	b = fromString("dense at first")
 	for i := range 4 {
@@ -97,5 +97,5 @@ func TestGrowthStopsAtThePageEnd(t *testing.T) {
 	for offset := int64(0); offset < pageBits; offset += 50 {
 		must(b.Set(offset, true))
 	}
-	equal(t, cap(b.pages[0].dense.Words()), pageWords, "capacity")
+	equal(t, cap(b.large.pages[0].dense.Words()), pageWords, "capacity")
 }

@@ -3,8 +3,8 @@ package bitmap
 import (
 	"iter"
 	"math/bits"
+	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/bits-and-blooms/bitset"
 )
 
@@ -18,13 +18,13 @@ const (
 )
 
 // A page turns dense once 1 bit in denseRatio of its span is set, and sparse
-// again below 1 in sparseRatio. A list would stay the smaller up to 1 in 16,
+// again below 1 in sparseRatio. A list would stay the smaller up to 1 in 32,
 // but words are far quicker to combine. The gap between the two ratios means
 // that many writes pay for each conversion.
 const (
 	denseRatio  = 128
 	sparseRatio = 1024
-	smallSpan   = 32 // so few words take no more room than a roaring bitmap of one bit
+	smallSpan   = 32 // so few words are always dense, as a list would save little
 )
 
 // A page holds pageBits bits of a bitmap, densely or sparsely. In both forms
@@ -39,8 +39,8 @@ type page struct {
 	span int
 
 	dense   bitset.BitSet
-	stripes *stripeCounts   // of dense; nil unless it is longer than one stripe
-	sparse  *roaring.Bitmap // nil while the page is dense
+	stripes *stripeCounts // of dense; nil unless it is longer than one stripe
+	sparse  list          // nil while the page is dense
 }
 
 // filled reports whether span words with count bits set are small, or have at
@@ -52,12 +52,15 @@ func densePage(words []uint64, count int, stripes *stripeCounts) page {
 	return page{count: count, span: len(words), dense: *bitset.From(words), stripes: stripes}
 }
 
-// sparsePage returns a page that takes over set, and turns dense if it should.
-func sparsePage(set *roaring.Bitmap) page {
-	if set.IsEmpty() {
+// sparsePage returns a page that takes over l, and turns dense if it should.
+func sparsePage(l list) page {
+	if len(l) == 0 {
 		return page{}
 	}
-	p := page{count: int(set.GetCardinality()), span: int(set.Maximum())/64 + 1, sparse: set}
+	if cap(l) > 2*len(l) {
+		l = slices.Clone(l)
+	}
+	p := page{count: len(l), span: int(l[len(l)-1])/64 + 1, sparse: l}
 	p.adapt()
 	return p
 }
@@ -68,7 +71,7 @@ func (p *page) start() int64 { return int64(p.index) * pageBits }
 // unshare gives a copied page storage of its own.
 func (p *page) unshare() {
 	if p.sparse != nil {
-		p.sparse = p.sparse.Clone()
+		p.sparse = slices.Clone(p.sparse)
 	} else {
 		p.dense = *p.dense.Clone()
 	}
@@ -98,9 +101,7 @@ func (p *page) makeDense() {
 		words = append(make([]uint64, 0, room), words...)
 	}
 	words = words[:p.span]
-	if p.sparse != nil {
-		p.sparse.WriteDenseTo(words)
-	}
+	p.sparse.fill(words, 0)
 	p.dense = *bitset.From(words)
 	p.sparse = nil
 	if p.stripes == nil {
@@ -114,12 +115,12 @@ func (p *page) makeSparse() {
 	p.stripes = nil
 }
 
-// asSparse returns p's bits as a set, which may be p's own.
-func (p *page) asSparse() *roaring.Bitmap {
+// asSparse returns p's bits as a list, which may be p's own.
+func (p *page) asSparse() list {
 	if p.sparse != nil {
 		return p.sparse
 	}
-	return roaring.FromDense(p.dense.Words(), true)
+	return listOf(p.dense.Words(), p.count)
 }
 
 // change sets and clears bits of word w. Each of them must really change.
@@ -133,40 +134,33 @@ func (p *page) change(w int, set, unset uint64) {
 		p.stripes.add(w, gain)
 		return
 	}
-	// Adding first keeps roaring from dropping a container only to remake it.
-	for ; set != 0; set &= set - 1 {
-		p.sparse.Add(uint32(64*w + bits.TrailingZeros64(set)))
-	}
-	for ; unset != 0; unset &= unset - 1 {
-		p.sparse.Remove(uint32(64*w + bits.TrailingZeros64(unset)))
-	}
+	p.sparse = p.sparse.flip(w, set|unset)
 }
 
 func (p *page) get(i int) bool {
 	if p.sparse != nil {
-		return p.sparse.Contains(uint32(i))
+		return p.sparse.has(i)
 	}
 	return p.dense.Test(uint(i))
 }
 
-func (p *page) word(w int) (word uint64) {
+func (p *page) word(w int) uint64 {
 	switch {
 	case w >= p.span:
 		return 0
 	case p.sparse == nil:
 		return p.dense.Words()[w]
 	}
-	for i := p.nextOne(64 * w); i < 64*(w+1); i = p.nextOne(i + 1) {
-		word |= 1 << (i % 64)
-	}
-	return word
+	var word [1]uint64
+	p.sparse.fill(word[:], w)
+	return word[0]
 }
 
 // nextOne returns the first set bit at or after from, or pageBits.
 func (p *page) nextOne(from int) int {
 	if p.sparse != nil {
-		if i := p.sparse.NextValue(uint32(from)); i >= 0 {
-			return int(i)
+		if rest := p.sparse.from(from); len(rest) > 0 {
+			return int(rest[0])
 		}
 	} else if i, found := p.dense.NextSet(uint(from)); found {
 		return int(i)
@@ -180,7 +174,10 @@ func (p *page) nextZero(from int) int {
 	case p.count == pageBits:
 		return pageBits
 	case p.sparse != nil:
-		return int(p.sparse.NextAbsentValue(uint32(from)))
+		for rest := p.sparse.from(from); len(rest) > 0 && int(rest[0]) == from; rest = rest[1:] {
+			from++
+		}
+		return from
 	}
 	if i, found := p.dense.NextClear(uint(from)); found {
 		return int(i)
@@ -191,7 +188,7 @@ func (p *page) nextZero(from int) int {
 // last returns the last set bit of a page that has one.
 func (p *page) last() int {
 	if p.sparse != nil {
-		return int(p.sparse.Maximum())
+		return int(p.sparse[len(p.sparse)-1])
 	}
 	i, _ := p.dense.PreviousSet(p.dense.Len() - 1)
 	return int(i)
@@ -201,9 +198,8 @@ func (p *page) last() int {
 func (p *page) ones(from int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		if p.sparse != nil {
-			it := p.sparse.Iterator()
-			for it.AdvanceIfNeeded(uint32(from)); it.HasNext(); {
-				if !yield(int(it.Next())) {
+			for _, i := range p.sparse.from(from) {
+				if !yield(int(i)) {
 					return
 				}
 			}
@@ -226,7 +222,7 @@ func (p *page) countIn(from, to int) int {
 	case to-from == 64*p.span:
 		return p.count
 	case p.sparse != nil:
-		return int(p.sparse.CardinalityInRange(uint64(from), uint64(to)))
+		return p.sparse.rank(to) - p.sparse.rank(from)
 	}
 	return p.stripes.countIn(p.dense.Words(), from, to)
 }

@@ -53,9 +53,9 @@ func (b *Bitmap) CountIn(r Range) (count int64) {
 	if r.end < r.start && r.start < 0 {
 		return 0 // even if both fall before the bitmap, which BITPOS does not check
 	}
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	for p, part := range b.overlap(r.resolve(b.length)) {
+	c := b.rlock()
+	defer b.runlock(c)
+	for p, part := range c.overlap(r.resolve(c.length)) {
 		count += int64(p.countIn(part.from, part.to))
 	}
 	return count
@@ -70,18 +70,18 @@ func (b *Bitmap) Pos(value bool) int64 { return b.PosIn(value, Range{}) }
 // when value is false: an empty bitmap gives 0 whatever r is, and a range with
 // no end whose bits are all set gives b.Len().
 func (b *Bitmap) PosIn(value bool, r Range) int64 {
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	from, to := r.resolve(b.length)
+	c := b.rlock()
+	defer b.runlock(c)
+	from, to := r.resolve(c.length)
 	switch {
-	case b.length == 0 && !value:
+	case c.length == 0 && !value:
 		return 0
 	case from == to:
 		return -1
 	case value:
-		return b.firstOne(from, to)
+		return c.firstOne(from, to)
 	}
-	if pos := b.firstZero(from, to); pos < to || !r.hasEnd {
+	if pos := c.firstZero(from, to); pos < to || !r.hasEnd {
 		return pos
 	}
 	return -1

@@ -16,12 +16,14 @@ func (b *Bitmap) Reset() {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for i := range b.pages {
-		if words := b.pages[i].dense.Words(); len(words) == pageWords {
-			recycled.Put((*[pageWords]uint64)(words))
+	if b.large != nil {
+		for i := range b.large.pages {
+			if words := b.large.pages[i].dense.Words(); len(words) == pageWords {
+				recycled.Put((*[pageWords]uint64)(words))
+			}
 		}
 	}
-	b.content = content{}
+	b.replace(content{})
 }
 
 // dirtyWords returns n words that may hold anything.

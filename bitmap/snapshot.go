@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
@@ -27,9 +25,9 @@ func (b *Bitmap) MarshalBinary() ([]byte, error) { return b.AppendBinary(nil) }
 
 // AppendBinary is [Bitmap.MarshalBinary], appending to dst.
 func (b *Bitmap) AppendBinary(dst []byte) ([]byte, error) {
-	b = b.rlock()
-	defer b.mu.RUnlock()
-	return bitmapFormat.Append(dst, b.appendBody), nil
+	c := b.rlock()
+	defer b.runlock(c)
+	return bitmapFormat.Append(dst, c.appendBody), nil
 }
 
 func (c *content) appendBody(dst []byte) []byte {
@@ -84,7 +82,7 @@ func (b *Bitmap) UnmarshalBinary(data []byte) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.content = c
+	b.replace(c)
 	return nil
 }
 
@@ -130,18 +128,19 @@ func readPage(r *snapshot.Reader) page {
 			return c.pages[0]
 		}
 	case formGaps:
-		set := roaring.New()
+		count := r.Count(1)
+		ones := make(list, 0, min(count, pageBits))
 		var i uint64
-		for left := r.Count(1); left > 0 && r.OK(); left-- {
+		for left := count; left > 0 && r.OK(); left-- {
 			i += min(r.Uvarint(), pageBits)
 			if i >= pageBits {
 				r.Failf("a gap runs past the end of its page")
 				return page{}
 			}
-			set.Add(uint32(i))
+			ones = append(ones, uint32(i))
 			i++
 		}
-		return sparsePage(set)
+		return sparsePage(ones)
 	default:
 		r.Failf("unknown form %d", form)
 	}

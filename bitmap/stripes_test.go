@@ -6,7 +6,7 @@ import "testing"
 // one that stops partway through a stripe.
 func TestStripesCountAsAScanDoes(t *testing.T) {
 	for _, length := range []int64{pageBits, 3*stripeBits + stripeBits/2 + 64, 2*stripeBits + 640} {
-		p := &dense(1, length).pages[0]
+		p := &dense(1, length).large.pages[0]
 		var places []int
 		for _, half := range []int{0, 1, 2, 3, 4, 5, 6, 7, 63, 64} {
 			for _, near := range []int{-65, -1, 0, 1, 64} {

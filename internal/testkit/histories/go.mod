@@ -10,7 +10,6 @@ require (
 )
 
 require (
-	github.com/RoaringBitmap/roaring/v2 v2.33.3 // indirect
 	github.com/axiomhq/hyperloglog v0.3.0 // indirect
 	github.com/bits-and-blooms/bitset v1.30.1 // indirect
 	github.com/dgryski/go-metro v0.0.0-20250106013310-edb8663e5e33 // indirect
@@ -18,7 +17,6 @@ require (
 	github.com/google/btree v1.1.3 // indirect
 	github.com/kamstrup/intmap v0.5.2 // indirect
 	github.com/mmcloughlin/geohash v0.10.0 // indirect
-	github.com/mschoch/smat v0.2.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
 )
