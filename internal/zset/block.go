@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"sort"
+
+	"github.com/footfall/footfall/internal/attrs"
 )
 
 // A blockID is the number of a block within its set.
@@ -21,13 +23,14 @@ const growth = 24
 // A block is a sorted run of entries. Between calls, none is empty.
 type block struct {
 	scores  []float64
-	floor   key     // no entry is below it, and every entry of the block before is
 	ceiling float64 // the score of the next block's floor, or +Inf
 	id      blockID
 	next    blockID
+	attrs   *attrs.Table // a row for each entry; nil if none has attributes
+	floor   key          // no entry is below it, and every entry of the block before is
 
 	refs  []nameRef // beside each score, where its member is
-	tags  []byte    // and a byte of the member's hash, to find it by
+	marks []byte    // and a byte of the member's hash, to find it by
 	names names
 
 	era uint64 // of the set, when it made this block
@@ -53,7 +56,7 @@ func (b *block) surrounds(score float64) bool { return b.floor.score < score && 
 // indexOf returns the index of member, or -1.
 func (b *block) indexOf(h hash, member string) int {
 	for i := 0; ; i++ {
-		skipped := bytes.IndexByte(b.tags[i:], h.tag())
+		skipped := bytes.IndexByte(b.marks[i:], h.mark())
 		if skipped < 0 {
 			return -1
 		}
@@ -89,7 +92,7 @@ func countBelow(scores []float64, limit float64) int {
 }
 
 // append adds an entry at the end, whether or not it belongs there.
-func (b *block) append(h hash, k key) {
+func (b *block) append(h hash, k key, a attrs.Packed) {
 	if b.len() == cap(b.scores) {
 		b.reserve(min(b.len()+1, growth))
 	}
@@ -98,11 +101,17 @@ func (b *block) append(h hash, k key) {
 	}
 	b.scores = append(b.scores, k.score)
 	b.refs = append(b.refs, b.names.add(k.member))
-	b.tags = append(b.tags, h.tag())
+	b.marks = append(b.marks, h.mark())
+	if b.attrs != nil {
+		b.attrs.Append()
+	}
+	if a != "" {
+		b.setAttrs(b.len()-1, a)
+	}
 }
 
-func (b *block) insert(i int, h hash, k key) {
-	b.append(h, k)
+func (b *block) insert(i int, h hash, k key, a attrs.Packed) {
+	b.append(h, k, a)
 	b.shift(b.len()-1, i)
 }
 
@@ -120,7 +129,11 @@ func (b *block) delete(i int) {
 	b.names.release(b.refs[i])
 	b.scores = slices.Delete(b.scores, i, i+1)
 	b.refs = slices.Delete(b.refs, i, i+1)
-	b.tags = slices.Delete(b.tags, i, i+1)
+	b.marks = slices.Delete(b.marks, i, i+1)
+	if b.attrs != nil {
+		b.attrs.Delete(i)
+		b.dropEmptyTable()
+	}
 	if cap(b.scores)-b.len() > 2*growth {
 		b.truncate(b.len())
 	}
@@ -128,10 +141,14 @@ func (b *block) delete(i int) {
 
 // shift moves an entry to another index, and those in between make way.
 func (b *block) shift(from, to int) {
-	if from != to {
-		shiftItem(b.scores, from, to)
-		shiftItem(b.refs, from, to)
-		shiftItem(b.tags, from, to)
+	if from == to {
+		return
+	}
+	shiftItem(b.scores, from, to)
+	shiftItem(b.refs, from, to)
+	shiftItem(b.marks, from, to)
+	if b.attrs != nil {
+		b.attrs.Move(from, to)
 	}
 }
 
@@ -147,9 +164,13 @@ func shiftItem[T any](s []T, from, to int) {
 
 // truncate keeps the first n entries, and gives back the memory that they do not need.
 func (b *block) truncate(n int) {
-	b.scores, b.refs, b.tags = b.scores[:n], b.refs[:n], b.tags[:n]
+	b.scores, b.refs, b.marks = b.scores[:n], b.refs[:n], b.marks[:n]
 	b.reserve(growth)
 	b.repack(0)
+	if b.attrs != nil {
+		b.attrs.Truncate(n)
+		b.dropEmptyTable()
+	}
 }
 
 // clone returns a copy of b that shares nothing which can change.
@@ -158,6 +179,9 @@ func (b *block) clone(era uint64) *block {
 	c.era = era
 	c.reserve(cap(b.scores) - b.len())
 	c.repack(0)
+	if b.attrs != nil {
+		c.attrs = b.attrs.Clone()
+	}
 	return &c
 }
 
@@ -165,7 +189,7 @@ func (b *block) clone(era uint64) *block {
 func (b *block) reserve(spare int) {
 	b.scores = append(make([]float64, 0, len(b.scores)+spare), b.scores...)
 	b.refs = append(make([]nameRef, 0, len(b.refs)+spare), b.refs...)
-	b.tags = append(make([]byte, 0, len(b.tags)+spare), b.tags...)
+	b.marks = append(make([]byte, 0, len(b.marks)+spare), b.marks...)
 }
 
 // repack moves the members to new storage, which leaves out those that have gone.

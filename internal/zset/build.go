@@ -5,6 +5,8 @@ import (
 	"math"
 	"runtime"
 	"slices"
+
+	"github.com/footfall/footfall/internal/attrs"
 )
 
 // An Entry is a member and its score, outside any set.
@@ -24,6 +26,50 @@ func Build(entries []Entry) *Set {
 		}
 	}
 	return s
+}
+
+// A Loader builds a set from entries that come in order, and holds only one
+// block's worth of them at a time.
+type Loader struct {
+	set    *Set
+	run    []Entry
+	attrs  []attrs.Packed // beside the run
+	last   key
+	failed bool
+}
+
+// NewLoader returns a Loader that expects n entries.
+func NewLoader(n int) *Loader {
+	l := &Loader{set: new(Set), last: key{score: math.Inf(-1)}}
+	l.set.tables.reserve(n)
+	return l
+}
+
+// Add takes the next entry, whose score must be finite. The finished set keeps a,
+// but no reference to the member.
+func (l *Loader) Add(e Entry, a attrs.Packed) {
+	k := key{e.Score, e.Member}
+	l.failed = l.failed || !l.last.less(k)
+	l.last, l.run, l.attrs = k, append(l.run, e), append(l.attrs, a)
+	if len(l.run) == roomyBlock {
+		l.flush()
+	}
+}
+
+func (l *Loader) flush() {
+	l.failed = l.failed || len(l.run) > 0 && !l.set.appendBlock(l.run)
+	if !l.failed {
+		for i, a := range l.attrs {
+			l.set.blocks[l.set.last].setAttrs(i, a)
+		}
+	}
+	l.run, l.attrs = l.run[:0], l.attrs[:0]
+}
+
+// Finish returns the set. It is not ok if a member came twice or out of order.
+func (l *Loader) Finish() (set *Set, ok bool) {
+	l.flush()
+	return l.set, !l.failed
 }
 
 func putEach(entries []Entry) *Set {
@@ -58,11 +104,11 @@ func (s *Set) appendBlock(run []Entry) bool {
 		if s.find(hashes[i], e.Member).Valid() {
 			return false
 		}
-		b.append(hashes[i], key{e.Score, e.Member})
+		b.append(hashes[i], key{e.Score, e.Member}, "")
 		s.tables.insert(hashes[i], b.id)
 	}
 	s.len += len(run)
-	s.tree.add(b.id, len(run))
+	s.ranks.add(b.id, len(run))
 	return true
 }
 

@@ -35,7 +35,7 @@ func (s *Set) Seek(score float64, member string) Pos {
 		return Pos{}
 	}
 	k := key{score, member}
-	b := s.blocks[s.tree.blockFor(k, s.blocks)]
+	b := s.blocks[s.tree.blockFor(k)]
 	return s.within(b, b.search(k))
 }
 
@@ -54,7 +54,7 @@ func (s *Set) At(rank int) Pos {
 	if rank < 0 || rank >= s.len {
 		return Pos{}
 	}
-	id, i := s.tree.find(rank)
+	id, i := s.ranks.find(rank)
 	return Pos{s, s.blocks[id], i}
 }
 
@@ -64,7 +64,7 @@ func (s *Set) Rank(p Pos) int {
 	if !p.Valid() {
 		return s.len
 	}
-	return s.tree.rankOf(p.block.id) + p.i
+	return s.ranks.rankOf(p.block.id) + p.i
 }
 
 // within returns the position of entry i of b, which may be one past its end.
@@ -106,7 +106,7 @@ func (p Pos) Next() Pos { return p.set.within(p.block, p.i+1) }
 // Prev returns the position before p, which must be valid.
 func (p Pos) Prev() Pos {
 	if p.i == 0 {
-		return p.set.endOf(p.set.tree.before(p.block.id))
+		return p.set.endOf(p.set.ranks.before(p.block.id))
 	}
 	return Pos{p.set, p.block, p.i - 1}
 }
@@ -142,6 +142,12 @@ func (p Pos) Run(limit float64) (scores []float64, more Pos) {
 	}
 	return scores[:countBelow(scores, limit)], Pos{}
 }
+
+// Ahead returns the position i entries after p, which must be in the same block.
+func (p Pos) Ahead(i int) Pos { return Pos{p.set, p.block, p.i + i} }
+
+// BlockStart returns the first position in the block of p, which must be valid.
+func (p Pos) BlockStart() Pos { return Pos{p.set, p.block, 0} }
 
 // MemberAhead returns the member that has score i of the run from p.
 func (p Pos) MemberAhead(i int) string { return p.block.member(p.i + i) }

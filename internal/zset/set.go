@@ -2,9 +2,9 @@
 // their bytes. It backs both geo.Index and the fake's sorted-set keys.
 //
 // Entries live in small sorted blocks, so a range of scores is a few runs of
-// adjacent memory. Two thin structures lead to the blocks:
+// adjacent memory. Three thin structures lead to the blocks:
 //
-//	tree (a treap)                           tables (open addressing)
+//	tree (a B-tree)        ranks             tables (open addressing)
 //	(score, member) ──┐    rank ──┐          hash of member ──┐
 //	                  ▼           ▼                           ▼
 //	          ┌───────┐   ┌───────────────┐   ┌───────────────┐
@@ -16,12 +16,15 @@
 // until one of them writes. Entries hold no pointers either, which leaves the garbage
 // collector a few objects to visit for every hundred members.
 //
-// Each member is stored once, in its block. A Set does no locking.
+// Each member is stored once, in its block. A block in which any member has attributes
+// also has an [attrs.Table]. A Set does no locking.
 package zset
 
 import (
 	"iter"
 	"slices"
+
+	"github.com/footfall/footfall/internal/attrs"
 )
 
 // A Set is a sorted set. The zero Set is empty. Scores must not be NaN.
@@ -36,6 +39,7 @@ type Set struct {
 	era uint64
 
 	tree   tree
+	ranks  ranks
 	tables shards
 }
 
@@ -110,6 +114,7 @@ func (s *Set) Clone() *Set {
 		len:    s.len,
 		era:    s.era,
 		tree:   s.tree.clone(),
+		ranks:  s.ranks.clone(),
 		tables: s.tables.clone(),
 	}
 }
@@ -132,10 +137,7 @@ func (f Frozen) Len() int { return f.len }
 // All yields the members and their scores, in order.
 func (f Frozen) All() iter.Seq2[string, float64] {
 	return func(yield func(string, float64) bool) {
-		if f.len == 0 {
-			return
-		}
-		for b := f.blocks[firstBlock]; b != nil; b = f.blocks[b.next] {
+		for b := f.first(); b != nil; b = f.blocks[b.next] {
 			for i, score := range b.scores {
 				if !yield(b.member(i), score) {
 					return
@@ -143,4 +145,24 @@ func (f Frozen) All() iter.Seq2[string, float64] {
 			}
 		}
 	}
+}
+
+// WithAttrs is [Frozen.All], with each member's attributes.
+func (f Frozen) WithAttrs() iter.Seq2[Entry, attrs.Packed] {
+	return func(yield func(Entry, attrs.Packed) bool) {
+		for b := f.first(); b != nil; b = f.blocks[b.next] {
+			for i, score := range b.scores {
+				if !yield(Entry{b.member(i), score}, b.attrs.At(i)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (f Frozen) first() *block {
+	if f.len == 0 {
+		return nil
+	}
+	return f.blocks[firstBlock]
 }

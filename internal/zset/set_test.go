@@ -151,21 +151,27 @@ func TestBuildMatchesPuts(t *testing.T) {
 	}
 }
 
-func TestRanksStayShallow(t *testing.T) {
-	var s Set
-	for i := range 100_000 {
-		s.Put(strconv.Itoa(i), float64(i))
-	}
-	deepest := 0
-	for id := range s.tree.nodes {
-		depth := 0
-		for at := blockID(id); at != noBlock; at = s.tree.nodes[at].parent {
-			depth++
+// Enough blocks come and go to split groups and empty them, in a set and its clone.
+func TestRanksAcrossGroups(t *testing.T) {
+	const n = 12_000
+	r := rand.New(rand.NewPCG(9, 10))
+	s, model := new(Set), map[string]float64{}
+	for round := range 4 {
+		for range n {
+			change(t, s, model, strconv.Itoa(r.IntN(n)), r.Float64(), true)
 		}
-		deepest = max(deepest, depth)
-	}
-	if deepest > 50 { // about 25 is usual
-		t.Errorf("a rank among %d blocks takes %d steps", len(s.blocks), deepest)
+		clone, then, groups := s.Clone(), maps.Clone(model), len(s.ranks.groups)
+		from := float64(round) / 6
+		for member, score := range then {
+			if from <= score && score <= from+0.6 {
+				change(t, s, model, member, 0, false)
+			}
+		}
+		if len(s.ranks.groups) >= groups {
+			t.Errorf("none of %d groups was dropped", groups)
+		}
+		checkAgainst(t, s, model)
+		checkAgainst(t, clone, then)
 	}
 }
 

@@ -14,7 +14,7 @@ var seed = maphash.MakeSeed()
 func hashOf(member string) hash { return hash(maphash.String(seed, member)) }
 
 func (h hash) short() uint32 { return uint32(h) }
-func (h hash) tag() byte     { return byte(h >> 32) }
+func (h hash) mark() byte    { return byte(h >> 32) }
 
 // A table maps the hash of each member to its block, by linear probing. It holds
 // no names: the caller confirms a candidate by looking in the block. So an entry

@@ -3,12 +3,14 @@ package zset
 import (
 	"math"
 	"strings"
+
+	"github.com/footfall/footfall/internal/attrs"
 )
 
 const (
 	// maxBlock weighs the cost of shifting entries on a write against the
-	// number of blocks that a search must find.
-	maxBlock = 128
+	// number of blocks that a search must find. A block splits when it gets there.
+	maxBlock = attrs.MaxRows
 
 	// roomyBlock is the most entries that a block gets from a merge or a bulk
 	// build: far enough from splitting that the next few writes cannot undo the work.
@@ -27,43 +29,43 @@ func (s *Set) own(id blockID) *block {
 func (s *Set) start() {
 	first := &block{id: firstBlock, era: s.era, floor: key{score: math.Inf(-1)}, ceiling: math.Inf(1)}
 	s.blocks, s.last = []*block{firstBlock: first}, firstBlock
-	s.tree.start()
 }
 
 func (s *Set) add(h hash, k key) {
 	if s.len == 0 {
 		s.start()
 	}
-	id := s.tree.blockFor(k, s.blocks)
+	id := s.tree.blockFor(k)
 	s.len++
 	s.tables.insert(h, id)
-	s.insert(id, h, k)
+	s.insert(id, h, k, "")
 }
 
 // move gives the entry at p a new place.
 func (s *Set) move(p Pos, h hash, k key) {
 	from, to := p.block.id, p.block.id
 	if !p.block.surrounds(k.score) {
-		to = s.tree.blockFor(k, s.blocks)
+		to = s.tree.blockFor(k)
 	}
 	if to == from {
 		s.own(from).move(p.i, k)
 		return
 	}
+	a := p.Attrs()
 	// Take it out first, as a split expects each entry's slot to name its block.
 	s.own(from).delete(p.i)
-	s.tree.add(from, -1)
+	s.ranks.add(from, -1)
 	s.tables.redirect(h, from, to)
-	s.insert(to, h, k)
+	s.insert(to, h, k, a)
 	s.mergeIfSmall(from)
 }
 
 // insert puts an entry in its block, which the tables already name.
-func (s *Set) insert(id blockID, h hash, k key) {
+func (s *Set) insert(id blockID, h hash, k key, a attrs.Packed) {
 	b := s.own(id)
-	b.insert(b.search(k), h, k)
-	s.tree.add(id, 1)
-	if b.len() > maxBlock {
+	b.insert(b.search(k), h, k, a)
+	s.ranks.add(id, 1)
+	if b.len() == maxBlock {
 		s.split(b)
 	}
 }
@@ -72,7 +74,7 @@ func (s *Set) insert(id blockID, h hash, k key) {
 func (s *Set) delete(p Pos) {
 	id := p.block.id
 	s.own(id).delete(p.i)
-	s.tree.add(id, -1)
+	s.ranks.add(id, -1)
 	s.mergeIfSmall(id)
 }
 
@@ -100,7 +102,11 @@ func (s *Set) addBlock(b *block, lowest key) *block {
 	if s.last == b.id {
 		s.last = added.id
 	}
-	s.tree.insertAfter(b.id, added.id, floor.score)
+	if !s.ranks.started() {
+		s.ranks.start(b.len())
+	}
+	s.ranks.insertAfter(b.id, added.id)
+	s.tree.insert(added)
 	return added
 }
 
@@ -113,11 +119,11 @@ func (s *Set) handOver(src *block, from int, dst *block, spare int) {
 	for i := from; i < src.len(); i++ {
 		k := src.key(i)
 		h := hashOf(k.member)
-		dst.append(h, k)
+		dst.append(h, k, src.attrs.At(i))
 		s.tables.redirect(h, src.id, dst.id)
 	}
-	s.tree.add(src.id, -n)
-	s.tree.add(dst.id, n)
+	s.ranks.add(src.id, -n)
+	s.ranks.add(dst.id, n)
 }
 
 // mergeIfSmall joins a block that has lost an entry to a neighbour, if they fit
@@ -130,7 +136,7 @@ func (s *Set) mergeIfSmall(id blockID) {
 	fits := func(other *block) bool {
 		return other != nil && (b.len() == 0 || b.len()+other.len() <= roomyBlock)
 	}
-	prev, next := s.blocks[s.tree.before(id)], s.blocks[b.next]
+	prev, next := s.blocks[s.ranks.before(id)], s.blocks[b.next]
 	switch {
 	case fits(prev):
 		s.merge(s.own(prev.id), b)
@@ -146,7 +152,8 @@ func (s *Set) merge(lower, upper *block) {
 	if s.last == upper.id {
 		s.last = lower.id
 	}
-	s.tree.remove(upper.id)
+	s.tree.remove(upper)
+	s.ranks.remove(upper.id)
 	s.blocks[upper.id] = nil
 	s.unused = append(s.unused, upper.id)
 }
