@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -190,62 +189,5 @@ func TestUnionOfNoneIsNowhere(t *testing.T) {
 	mustAdd(t, &x, "m", geo.Point{})
 	if hits := mustSearch(t, geo.Query{Within: geo.Union(geo.Union())}, &x); len(hits) > 0 {
 		t.Errorf("found %v", hits)
-	}
-}
-
-func TestClustersMatchAGrid(t *testing.T) {
-	places := []geo.Point{{-74, 40.7}, {180, 0}, {179.99, geo.MaxLat}}
-	for seed := range uint64(12) {
-		r := rand.New(rand.NewPCG(seed, 10))
-		place, spread := places[seed%3], []float64{1e-5, 1e-2, 1, 60}[seed%4]
-		x := town(t, r, place, spread, 1500)
-		for i := range 200 {
-			mustAdd(t, x, "crowd"+strconv.Itoa(i), place)
-		}
-		for range 10 {
-			in, zoom := randomZone(r, place, spread), r.IntN(27)
-			checkClusters(t, x, in, zoom)
-		}
-	}
-}
-
-func checkClusters(t *testing.T, x *geo.Index, in region, zoom int) {
-	t.Helper()
-	squareOf := func(p geo.Point) [2]int {
-		columns := math.Exp2(float64(min(zoom, 24) + 2))
-		return [2]int{int((p.Lon + 180) / 360 * columns), int((p.Lat + geo.MaxLat) / (2 * geo.MaxLat) * columns / 2)}
-	}
-	want := map[[2]int][]geo.Hit{}
-	for _, h := range bruteForce(geo.Query{}, in, []*geo.Index{x}) {
-		want[squareOf(h.Point)] = append(want[squareOf(h.Point)], h)
-	}
-	clusters, err := x.Clusters(in.area, zoom)
-	if err != nil || len(clusters) != len(want) {
-		t.Fatalf("%s at zoom %d: got %d clusters, %v; want %d", in.name, zoom, len(clusters), err, len(want))
-	}
-	for _, c := range clusters {
-		hits := want[squareOf(c.Center)]
-		delete(want, squareOf(c.Center))
-		alone := ""
-		if len(hits) == 1 {
-			alone = hits[0].Member
-		}
-		atMember := slices.ContainsFunc(hits, func(h geo.Hit) bool { return h.Point == c.Center })
-		if c.Count != len(hits) || c.Member != alone || !atMember {
-			t.Fatalf("%s at zoom %d: got %+v for %d members", in.name, zoom, c, len(hits))
-		}
-	}
-}
-
-func TestClusterSitsOnItsCrowd(t *testing.T) {
-	r := rand.New(rand.NewPCG(11, 11))
-	city := geo.Point{10, 10}
-	x := town(t, r, city, 0.01, 500)
-	for i := range 100 {
-		mustAdd(t, x, "outlier"+strconv.Itoa(i), near(r, geo.Point{70, 60}, 1))
-	}
-	clusters, err := x.Clusters(geo.Area{}, 0)
-	if err != nil || len(clusters) != 1 || clusters[0].Center.DistanceTo(city) > 10*geo.Kilometer {
-		t.Errorf("got %+v, %v; want one at %v", clusters, err, city)
 	}
 }

@@ -17,7 +17,7 @@ const (
 
 // AddAll adds every point at one moment or, if one is invalid, none. It returns
 // how many members are new; one that repeats ends up at its last position. It is
-// GEOADD with many members.
+// GEOADD with many members. Those that move keep their attributes.
 //
 // Readers wait for a small batch: up to 512 points, or a 256th of the index. They
 // carry on while it works through a larger one. Other writers may wait.
@@ -79,13 +79,16 @@ func (x *Index) addToCopy(entries []zset.Entry) (added int) {
 }
 
 // addToBatch is for a batch that is larger than x: it gives the batch the members
-// that only x has.
+// that only x has, and the attributes of all.
 func (x *Index) addToBatch(batch *zset.Set) (added int) {
 	x.writing.Lock()
 	defer x.writing.Unlock()
 	for p := x.set.First(); p.Valid(); p = p.Next() {
 		if !batch.Find(p.Member()).Valid() {
 			batch.Put(p.Member(), p.Score())
+		}
+		if a := p.Attrs(); a != "" {
+			batch.SetAttrs(p.Member(), a)
 		}
 	}
 	return x.replace(batch)
@@ -126,6 +129,11 @@ func (x *Index) Clone() *Index {
 func (x *Index) cloneSet() *zset.Set {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
+	return x.cloneLocked()
+}
+
+// cloneLocked is cloneSet for a caller that has x.mu read-locked.
+func (x *Index) cloneLocked() *zset.Set {
 	x.sharing.Lock()
 	defer x.sharing.Unlock()
 	return x.set.Clone()

@@ -9,6 +9,9 @@
 // A [Query] can sort, limit, filter and page, within a [Radius], a [Box], a
 // [Polygon] or no bound at all.
 //
+// A member can have [Attrs]: tags, numbers and data. A query picks members by them
+// with [Tagged] and [Between], and returns them with its hits.
+//
 // For maps, [Bounds] is a viewport, and [Rings], [Circle] and [Union] are zones.
 // [Index.Count] and [Index.Clusters] sum up an area without listing its members.
 package geo

@@ -67,13 +67,15 @@ func (c Change) String() string {
 	return fmt.Sprintf("Change(%d)", int(c))
 }
 
-// Add puts member at p, and reports whether it is new. It is GEOADD.
+// Add puts member at p, and reports whether it is new. It is GEOADD. A member that
+// moves keeps its attributes.
 func (x *Index) Add(member string, p Point) (added bool, err error) {
 	change, err := x.Put(member, p, Always)
 	return change == Added, err
 }
 
-// Put puts member at p if c allows. It is GEOADD with NX, XX and CH.
+// Put puts member at p if c allows. It is GEOADD with NX, XX and CH. A member
+// that moves keeps its attributes.
 func (x *Index) Put(member string, p Point, c Condition) (Change, error) {
 	if x == nil {
 		return Unchanged, errNilIndex
@@ -108,7 +110,7 @@ func scoreOf(member string, p Point) (float64, error) {
 	return spatial.Point(p).Score(), nil
 }
 
-// Remove deletes member, and reports whether it was there. It is ZREM.
+// Remove deletes member with its attributes, and reports whether it was there. It is ZREM.
 func (x *Index) Remove(member string) bool {
 	if x == nil {
 		return false

@@ -3,6 +3,7 @@ package geo
 import (
 	"fmt"
 
+	"github.com/footfall/footfall/internal/attrs"
 	"github.com/footfall/footfall/internal/spatial"
 )
 
@@ -19,9 +20,16 @@ type Query struct {
 	// with Unsorted.
 	After Cursor
 
-	// Filter, if not nil, picks the members to keep, before Limit applies. It
+	// Where keeps only the members for which every match holds, before Limit applies.
+	Where []Match
+
+	// WithAttrs fills in each hit's Attrs.
+	WithAttrs bool
+
+	// Filter, if not nil, picks the members to keep, after Where and before Limit. It
 	// runs with no lock held, so it may use the index. It is called at most
-	// once for each member. The hits are still those of one moment.
+	// once for each member. The hits are still those of one moment. Where is much
+	// faster, so keep Filter for what the index does not know.
 	Filter func(member string) bool
 }
 
@@ -40,6 +48,7 @@ type Hit struct {
 	Member   string
 	Point    Point    // as snapped to the grid
 	Distance Distance // from the query's centre
+	Attrs    *Attrs   `json:",omitempty"` // the hit's own copy if the query has WithAttrs, or else nil
 }
 
 // Validate returns the error that searching with q would: [ErrQuery], and also
@@ -62,6 +71,9 @@ func (q *Query) check() error {
 		return fmt.Errorf("limit %d must be zero or more", q.Limit)
 	case q.Order == Unsorted && q.After != (Cursor{}):
 		return fmt.Errorf("cursor %q needs a sorted order", q.After)
+	}
+	if err := attrs.Check(q.Where); err != nil {
+		return err
 	}
 	return spatial.Open(q.Within).Err()
 }

@@ -1,11 +1,11 @@
 package geo
 
 import (
+	"context"
 	"slices"
 
-	"github.com/footfall/footfall/internal/lockorder"
+	"github.com/footfall/footfall/internal/attrs"
 	"github.com/footfall/footfall/internal/spatial"
-	"github.com/footfall/footfall/internal/zset"
 )
 
 // Search returns the members that q asks for. It is GEOSEARCH, WITHDIST and
@@ -15,54 +15,71 @@ import (
 // the area: a search looks at its hits, at those that a Filter turns down, and
 // at members about as far away as either. Those are many only where that
 // distance runs through a crowd, as on a deep page or for the [Farthest] in a
-// [Radius]. Among n evenly spread members, they grow as √n.
+// [Radius]. Among n evenly spread members, they grow as √n. Members that
+// fail a Where are passed over about a hundred at a time.
+//
+// Writers wait for a short search only. One that looks at tens of thousands of members
+// carries on over a clone, so its result is still of one moment.
 func (x *Index) Search(q Query) ([]Hit, error) { return x.AppendSearch(nil, q) }
 
 // AppendSearch is [Index.Search], appending to dst. On an error it returns dst
 // unchanged.
 //
-// If dst has room, it allocates nothing: its working memory is reused, unless a
-// search has to rank tens of thousands of members.
+// If dst has room, it allocates nothing, unless q has WithAttrs or the search has to
+// look at tens of thousands of members.
 func (x *Index) AppendSearch(dst []Hit, q Query) ([]Hit, error) {
-	if x == nil {
-		return appendSearch(dst, &q, nil)
-	}
-	return appendSearch(dst, &q, []*Index{x})
+	return appendSearch(context.Background(), dst, &q, x)
 }
 
 // Search searches several indexes as if they were one, such as an index for
 // each city. A member that is inside the area in more than one is returned
-// once, at its nearest position.
+// once, at its nearest position that passes the Where, and with the attributes that it
+// has there.
 //
 // An index with no member near the result adds little to the cost. For the
 // [Farthest], an [Unsorted] few or a later page, each hit is also looked up in the
 // indexes that could have it nearer.
 func Search(q Query, indexes ...*Index) ([]Hit, error) {
-	return appendSearch(nil, &q, slices.DeleteFunc(slices.Clone(indexes), func(x *Index) bool { return x == nil }))
+	return SearchContext(context.Background(), q, indexes...)
 }
 
-func appendSearch(dst []Hit, q *Query, indexes []*Index) ([]Hit, error) {
+// SearchContext is [Search], but gives up with ctx's error soon after ctx ends.
+func SearchContext(ctx context.Context, q Query, indexes ...*Index) ([]Hit, error) {
+	return appendSearch(ctx, nil, &q, indexes...)
+}
+
+func appendSearch(ctx context.Context, dst []Hit, q *Query, indexes ...*Index) ([]Hit, error) {
 	if err := q.Validate(); err != nil {
 		return dst, err
 	}
-	s := spatial.NewSearcher()
-	defer s.Release()
-	if q.Filter != nil {
-		err := eachKept(s, q, indexes, func(m *spatial.Match) { dst = appendHit(dst, m) })
-		return dst, err
-	}
-	matches := search(s, spatial.QueryOf(*q), indexes)
-	dst = slices.Grow(dst, len(matches))
-	for i := range matches {
-		dst = appendHit(dst, &matches[i])
-	}
-	return dst, nil
-}
+	r := newReading(ctx, indexes...)
+	defer r.release()
 
-// eachKept calls yield with the matches of a query that has a filter.
-func eachKept(s *spatial.Searcher, q *Query, indexes []*Index, yield func(*spatial.Match)) error {
-	page := func(q spatial.Query) ([]spatial.Match, error) { return search(s, q, indexes), nil }
-	return spatial.EachKept(spatial.QueryOf(*q), q.Filter, page, yield)
+	var packed map[string]attrs.Packed // of the latest page
+	page := func(page spatial.Query) (matches []spatial.Match, err error) {
+		matches, packed, err = r.search(page, q.WithAttrs)
+		return matches, err
+	}
+	hits := dst
+	if q.Filter != nil {
+		keep := func(m *spatial.Match) { hits = appendHit(hits, m) }
+		if err := spatial.EachKept(spatial.QueryOf(*q), q.Filter, page, keep); err != nil {
+			return dst, err
+		}
+	} else {
+		matches, err := page(spatial.QueryOf(*q))
+		if err != nil {
+			return dst, err
+		}
+		hits = slices.Grow(hits, len(matches))
+		for i := range matches {
+			hits = appendHit(hits, &matches[i])
+		}
+	}
+	if q.WithAttrs {
+		fillAttrs(hits[len(dst):], packed)
+	}
+	return hits, nil
 }
 
 // appendHit fills the hit in place, which is quicker than appending a literal.
@@ -73,21 +90,30 @@ func appendHit(dst []Hit, m *spatial.Match) []Hit {
 	return dst
 }
 
-// search holds the locks while it gathers matches, but not while it sorts them.
-func search(s *spatial.Searcher, q spatial.Query, indexes []*Index) []spatial.Match {
-	if len(indexes) == 1 {
-		x := indexes[0]
-		x.mu.RLock()
-		s.Gather(q, &x.set)
-		x.mu.RUnlock()
-		return s.Matches()
+func fillAttrs(hits []Hit, packed map[string]attrs.Packed) {
+	all := make([]Attrs, len(hits))
+	for i := range hits {
+		all[i] = Attrs(packed[hits[i].Member].Unpack())
+		hits[i].Attrs = &all[i]
 	}
-	locks, sets := make([]*lockorder.Mutex, len(indexes)), make([]*zset.Set, len(indexes))
-	for i, x := range indexes {
-		locks[i], sets[i] = &x.mu, &x.set
+}
+
+// search returns the matches of one moment and, if asked, their attributes by member.
+func (r *reading) search(q spatial.Query, withAttrs bool) ([]spatial.Match, map[string]attrs.Packed, error) {
+	if r.err = r.ctx.Err(); r.err != nil {
+		return nil, nil, r.err
 	}
-	held := lockorder.Lock(nil, locks)
-	s.Gather(q, sets...)
-	held.Unlock()
-	return s.Matches()
+	sets := r.lock()
+	defer r.unlock()
+	r.searcher.Gather(q, sets...)
+	if r.err != nil {
+		return nil, nil, r.err
+	}
+	if !withAttrs {
+		r.unlock() // sorting does not read the sets
+		return r.searcher.Matches(), nil, nil
+	}
+	matches := r.searcher.Matches()
+	packed := r.searcher.Attrs(matches, sets...)
+	return matches, packed, r.err
 }

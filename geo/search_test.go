@@ -250,6 +250,9 @@ func TestAppendSearchDoesNotAllocate(t *testing.T) {
 		t.Skip("the race detector empties pools")
 	}
 	x := town(t, rand.New(rand.NewPCG(8, 8)), geo.Point{}, 0.01, 5000)
+	for i := range 100 {
+		must(x.SetAttrs(strconv.Itoa(i), geo.Attrs{Tags: []string{"cafe"}, Numbers: map[string]float64{"rating": float64(i % 6)}}))
+	}
 	hits := make([]geo.Hit, 0, 5000)
 	for _, q := range []geo.Query{
 		{},
@@ -259,6 +262,7 @@ func TestAppendSearchDoesNotAllocate(t *testing.T) {
 		{Limit: 20, After: geo.Hit{Distance: 300}.Cursor()},
 		{Within: geo.Radius(500)},
 		{Limit: 20},
+		{Limit: 20, Where: []geo.Match{geo.Tagged("cafe"), geo.Between("rating", 4, 5)}},
 		{Within: geo.Box(900, 900), Order: geo.Farthest, Limit: 20},
 		{Limit: 20, Filter: func(m string) bool { return m[len(m)-1] == '7' }},
 	} {

@@ -11,7 +11,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/footfall/footfall/internal/snapshot"
 )
@@ -214,6 +213,3 @@ func (p Packed) Unpack() (a Attrs) {
 	a.Data, _ = skipList(numbers, MaxNumbers, valueSize)
 	return a
 }
-
-// Clone returns a copy of p that shares no memory with it.
-func (p Packed) Clone() Packed { return Packed(strings.Clone(string(p))) }

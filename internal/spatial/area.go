@@ -21,7 +21,7 @@ type Area struct {
 }
 
 // A figure is an area that stays where it is, wherever a query's centre may be.
-// Each is a pointer, so that Areas can be compared.
+// Each is a pointer or a comparable value, so that Areas can be compared.
 type figure interface {
 	contains(Point) bool
 	share(cell) share

@@ -123,7 +123,7 @@ func TestSurveyLooksOnlyAtTheEdge(t *testing.T) {
 		if area.FollowsCentre() {
 			continue
 		}
-		s.Clusters(area, 9, set, func(Cluster) {})
+		s.Clusters(Query{Area: area}, 9, set)
 		if s.work > n/15 {
 			t.Errorf("%s: work %d to cluster %d", name, s.work, count)
 		}

@@ -1,5 +1,7 @@
 package spatial
 
+import "github.com/footfall/footfall/internal/attrs"
+
 // Sealed holds a value of this package inside an opaque type of package geo.
 // Embedded there under an unexported name, it adds nothing to the public API, yet
 // any package of this module can [Open] it.
@@ -25,15 +27,18 @@ type geoPoint interface {
 }
 
 // QueryOf converts a valid geo.Query. As it spells that type out, a field that is
-// added there cannot be forgotten here. The filter is for [EachKept].
+// added there cannot be forgotten here. The filter is for [EachKept], and WithAttrs
+// for [Searcher.Attrs].
 func QueryOf[P geoPoint, A holder[Area], O ~int, C holder[Cursor]](q struct {
-	Center P
-	Within A
-	Order  O
-	Limit  int
-	After  C
-	Filter func(member string) bool
+	Center    P
+	Within    A
+	Order     O
+	Limit     int
+	After     C
+	Where     []attrs.Match
+	WithAttrs bool
+	Filter    func(member string) bool
 },
 ) Query {
-	return Query{Point(q.Center), q.Within.open(), Order(q.Order), q.Limit, q.After.open()}
+	return Query{Point(q.Center), q.Within.open(), Order(q.Order), q.Limit, q.After.open(), q.Where}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/footfall/footfall/internal/attrs"
 	"github.com/footfall/footfall/internal/zset"
 )
 
@@ -37,8 +38,9 @@ type Query struct {
 	Centre Point
 	Area   Area
 	Order  Order
-	Limit  int    // zero: no limit
-	After  Cursor // exclusive; not for Unsorted
+	Limit  int           // zero: no limit
+	After  Cursor        // exclusive; not for Unsorted
+	Where  []attrs.Match // if there are any, every score must be that of a point
 }
 
 // A Match is a member that a search found.
@@ -71,7 +73,8 @@ type Searcher struct {
 	ranking
 	batch batch
 
-	work int // seeks made and members looked at, which tests keep within bounds
+	meter
+	watcher Watcher // may be nil
 }
 
 var searchers = sync.Pool{New: func() any { return new(Searcher) }}
@@ -87,7 +90,7 @@ func (s *Searcher) Release() {
 	if cap(s.found) <= maxPooled {
 		s.reset()
 		s.enter(nil)
-		s.Query = Query{}
+		s.Query, s.watcher = Query{}, nil
 		searchers.Put(s)
 	}
 }
@@ -102,7 +105,7 @@ func (s *Searcher) Search(q Query, sets ...*zset.Set) []Match {
 
 // Gather is the first half of Search, and the only one that reads the sets.
 func (s *Searcher) Gather(q Query, sets ...*zset.Set) {
-	s.work = 0
+	s.meter = meter{}
 	if len(sets) > 1 {
 		s.gatherDistinct(q, sets)
 		return
@@ -180,9 +183,9 @@ func (s *Searcher) look(w window) { s.window, s.sieve = w, w.sieve() }
 // ranked reports whether only the best few matches are wanted.
 func (s *Searcher) ranked() bool { return s.Limit > 0 && s.Order != Unsorted }
 
-// done reports whether an unsorted search has all that it needs.
+// done reports whether an unsorted search has all that it needs, or any is interrupted.
 func (s *Searcher) done() bool {
-	return s.Order == Unsorted && s.Limit > 0 && len(s.found) >= s.Limit
+	return s.Order == Unsorted && s.Limit > 0 && len(s.found) >= s.Limit || s.interrupted()
 }
 
 // maxGuess is the largest limit that is worth a guess. A guess looks at twice that
@@ -193,6 +196,10 @@ const maxGuess = 128
 // next to the centre in score order are mostly next to it on the ground too,
 // and the true nearest can be no farther than they are.
 func (s *Searcher) guess() {
+	if len(s.Where) > 0 {
+		s.guessWhere()
+		return
+	}
 	// ZADD can leave scores off the grid, which the walk would not meet again.
 	p := s.seek(s.Centre.Score()).Skip(-s.Limit)
 	if !p.Valid() || p.Score() < 0 {

@@ -33,7 +33,7 @@ func (s *Searcher) gatherDistinct(q Query, sets []*zset.Set) {
 			s.dropNearerElsewhere(near)
 		}
 		s.dropRepeats(sets)
-		if complete || len(s.found) >= q.Limit {
+		if complete || s.interrupted() || len(s.found) >= q.Limit {
 			break
 		}
 		round.Limit = min(round.Limit, math.MaxInt/2) * 2
@@ -69,14 +69,16 @@ func (s *Searcher) setsInWindow(sets []*zset.Set) []*zset.Set {
 }
 
 func (s *Searcher) dropNearerElsewhere(sets []*zset.Set) {
-	s.drop(func(m Match) bool { return s.nearestPlace(m.Member, sets) != m.Point })
+	s.drop(func(m Match) bool { return s.interrupted() || s.nearestPlace(m.Member, sets) != m.Point })
 }
 
 // dropRepeats keeps one match for each member: its nearest.
 func (s *Searcher) dropRepeats(sets []*zset.Set) {
-	s.work += len(s.found)
 	indexOf := make(map[string]int, len(s.found))
 	for _, m := range s.found {
+		if s.work++; s.interrupted() {
+			break
+		}
 		i, repeated := indexOf[m.Member]
 		if !repeated {
 			i = len(indexOf)
@@ -93,17 +95,17 @@ func (s *Searcher) dropRepeats(sets []*zset.Set) {
 	s.truncate(len(indexOf))
 }
 
-// nearestPlace returns the nearest position that member has inside the area. Of
-// two that are equally near, the earlier set's wins.
+// nearestPlace returns the nearest position that member has inside the area, where it
+// passes the Where. Of two that are equally near, the earlier set's wins.
 func (s *Searcher) nearestPlace(member string, sets []*zset.Set) (nearest Point) {
 	s.work += len(sets)
 	least := math.Inf(1)
 	for _, set := range sets {
-		score, ok := set.Score(member)
-		if !ok {
+		at := set.Find(member)
+		if !at.Valid() || !at.Attrs().Matches(s.Where) {
 			continue
 		}
-		p := Decode(uint64(score))
+		p := Decode(uint64(at.Score()))
 		d := s.origin.distanceTo(p)
 		if d < least && s.Area.contains(s.Centre, p, d) {
 			nearest, least = p, d

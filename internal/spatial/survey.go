@@ -2,6 +2,7 @@ package spatial
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -15,12 +16,29 @@ type stretch struct{ from, to int }
 
 func (r stretch) len() int { return r.to - r.from }
 
+// runs yields the scores of a stretch a block at a time, each with the position of
+// its first, until s is interrupted.
+func (s *Searcher) runs(r stretch) iter.Seq2[zset.Pos, []float64] {
+	return func(yield func(zset.Pos, []float64) bool) {
+		p := s.set.At(r.from)
+		for left := r.len(); left > 0 && !s.interrupted(); {
+			s.work++
+			scores, more := p.Run(math.Inf(1))
+			scores = scores[:min(left, len(scores))]
+			if !yield(p, scores) {
+				return
+			}
+			p, left = more, left-len(scores)
+		}
+	}
+}
+
 // Count returns how many matches a search of set would give. Every score in the
 // set must be that of a point.
 func (s *Searcher) Count(q Query, set *zset.Set) int {
 	n := 0
 	s.survey(q, set, func(r stretch) bool {
-		n += r.len()
+		n += s.countPassing(r, max(q.Limit-n, 0))
 		return q.Limit == 0 || n < q.Limit
 	})
 	if q.Limit > 0 {
@@ -30,12 +48,13 @@ func (s *Searcher) Count(q Query, set *zset.Set) int {
 }
 
 // survey yields the matches of q as stretches, in score order, until yield returns
-// false. It quarters only the cells that the area's edge runs through. A cell that
-// is wholly inside is one stretch, whose members it never looks at.
+// false. It leaves q's Where to the caller. It quarters only the cells that the area's
+// edge runs through. A cell that is wholly inside is one stretch, whose members it
+// never looks at.
 func (s *Searcher) survey(q Query, set *zset.Set, yield func(stretch) bool) {
 	s.aim(q)
 	s.enter(set)
-	s.work = 0
+	s.meter = meter{}
 	var buf [maxCover]cell
 	cells := s.window.cover(buf[:0])
 	slices.SortFunc(cells, func(a, b cell) int { return cmp.Compare(Interleave(a.x, a.y), Interleave(b.x, b.y)) })
@@ -44,7 +63,7 @@ func (s *Searcher) survey(q Query, set *zset.Set, yield func(stretch) bool) {
 
 func (s *Searcher) surveyCells(cells []cell, yield func(stretch) bool) (more bool) {
 	for _, c := range cells {
-		if s.window.overlaps(c) && !s.surveyCell(c, yield) {
+		if s.interrupted() || s.window.overlaps(c) && !s.surveyCell(c, yield) {
 			return false
 		}
 	}

@@ -48,8 +48,9 @@ func (s *Searcher) walk(cells []cell) {
 	var quarters [4]cell // inside the loop, it would escape to the heap
 	for _, c := range queue {
 		switch {
-		case c.best > s.worst.rank:
+		case c.best > s.worst.rank || s.done():
 			return
+		case len(s.Where) > 0 && s.scanIfFewPass(c.cell):
 		case c.shift > minShift:
 			quarters = c.quarters()
 			s.walk(quarters[:])
@@ -88,6 +89,10 @@ func (s *Searcher) seek(score float64) zset.Pos {
 
 // scan offers the members from p on that score below to.
 func (s *Searcher) scan(p zset.Pos, to float64) {
+	if len(s.Where) > 0 {
+		s.scanWhere(p, to)
+		return
+	}
 	for p.Valid() && !s.done() {
 		scores, more := p.Run(to)
 		s.offerRun(p, scores)
@@ -144,7 +149,7 @@ func (s *Searcher) scanSpot(p zset.Pos) {
 	if rank == s.after.rank {
 		p = s.set.Seek(score, s.after.member)
 	}
-	for ; p.Valid() && p.Score() == score; p = p.Next() {
+	for p = s.nextPassing(p, score); p.Valid(); p = s.nextPassing(p.Next(), score) {
 		if s.done() || s.worst.less(mark{rank, p.Member()}) {
 			return
 		}

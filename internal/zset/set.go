@@ -119,6 +119,16 @@ func (s *Set) Clone() *Set {
 	}
 }
 
+// View makes s a read-only alias of src, which is good until src is written to. A reader
+// that outlasts that can overwrite s with a clone of src: its positions in s stay valid.
+//
+// It may run beside a Clone of src, and so leaves out what that writes.
+func (s *Set) View(src *Set) {
+	s.blocks, s.last, s.len = src.blocks, src.last, src.len
+	s.tree, s.ranks = src.tree, src.ranks
+	s.tables = shards{table{slots: src.tables.only.slots, used: src.tables.only.used}, src.tables.many}
+}
+
 // A Frozen is the entries that a set had at one moment. It needs no lock.
 type Frozen struct {
 	blocks []*block
