@@ -33,11 +33,12 @@ func TestDocumentedACL(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			var admin *redis.Client
-			o := &redis.UniversalOptions{Username: "footfall", Password: "password", ReadTimeout: patience}
+			o := &redis.UniversalOptions{Username: "footfall", Password: "password", ClientName: "app", DB: 2, ReadTimeout: patience}
 			var client redis.UniversalClient
 			if kind == "Cluster" {
 				admin = oneShard(t, redisproc.Redis)
 				o.Addrs = []string{admin.Options().Addr}
+				o.ReadOnly = true
 				client = redis.NewClusterClient(o.Cluster())
 			} else {
 				admin = nodeOf(t, realredis.Start(t, redisproc.Redis))
@@ -46,6 +47,7 @@ func TestDocumentedACL(t *testing.T) {
 			}
 			defer client.Close()
 			wantErr(t, nil, admin.Do(t.Context(), documentedACL(t)...).Err())
+			wantErr(t, nil, client.Info(t.Context(), "cluster").Err()) // as the footfall command does
 			useEverything(t, must(New(client, Config{Prefix: "app:"})))
 
 			// A refusal need not show as an error: a count can fetch its days instead.

@@ -25,8 +25,7 @@ func (db *DB) queueSet(ctx context.Context, p redis.Pipeliner, key string, offse
 // to hold a zero. It leaves the key's expiry alone.
 func (db *DB) clearBit(ctx context.Context, key string, offset int64) (was bool, err error) {
 	var old *redis.IntCmd
-	// A transaction goes to the master, where a plain read might go to a replica.
-	err = db.transact(ctx, func(p redis.Pipeliner) { old = p.GetBit(ctx, key, offset) })
+	err = db.send(ctx, func(p redis.Pipeliner) { old = p.GetBit(ctx, key, offset) })
 	if err != nil || old.Val() == 0 {
 		return false, err
 	}
@@ -38,11 +37,12 @@ func (db *DB) clearBit(ctx context.Context, key string, offset int64) (was bool,
 func (db *DB) clearBits(ctx context.Context, keys []string, offset int64) error {
 	for keys := range slices.Chunk(keys, batchItems) {
 		bits := make([]*redis.IntCmd, len(keys))
-		reads := make([]write, len(keys))
-		for i, key := range keys {
-			reads[i] = write{key, func(p redis.Pipeliner) { bits[i] = p.GetBit(ctx, key, offset) }}
-		}
-		if err := db.transactEach(ctx, reads...); err != nil {
+		err := db.send(ctx, func(p redis.Pipeliner) {
+			for i, key := range keys {
+				bits[i] = p.GetBit(ctx, key, offset)
+			}
+		})
+		if err != nil {
 			return err
 		}
 		var writes []write

@@ -18,8 +18,7 @@ import (
 	"github.com/footfall/footfall/streak"
 )
 
-// These checks are about what a client does with our commands, which changes
-// from one release of go-redis to the next.
+// These checks are about what a client does with our commands.
 
 // checkCountsOnTheServer counts in many slots, as a client that misplaces BITOP
 // is right by luck in some.

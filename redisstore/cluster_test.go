@@ -99,6 +99,10 @@ func (w *town) probe(ctx context.Context, t *testing.T) (failed int) {
 func TestClusterChanges(t *testing.T) {
 	t.Parallel()
 	c := realredis.StartCluster(t, redisproc.Redis)
+	t.Run("any client", func(t *testing.T) { checkScansOfAnyClient(t, c) })
+	t.Run("lagging replicas", func(t *testing.T) { checkLaggingReplicas(t, c) })
+	t.Run("scan", func(t *testing.T) { checkScanWhileASlotMoves(t, c) })
+	t.Run("consumer", func(t *testing.T) { checkConsumeWhileItsSlotMoves(t, c) })
 	t.Run("resharding", func(t *testing.T) { checkResharding(t, c) })
 	t.Run("failover", func(t *testing.T) { checkFailover(t, c) })
 }
@@ -107,8 +111,7 @@ func checkFailover(t *testing.T, c *redisproc.Cluster) {
 	ctx := t.Context()
 	client := clusterAt(c.Addrs()).client(t)
 	towns := []*town{newTown(t, must(New(client, tagged()))), newTown(t, must(New(client, flat())))}
-	// The load has a real app's timeout. An older go-redis waits for it when it
-	// retries a transaction that could not connect.
+	// The load has a real app's timeout.
 	impatient := redis.NewClusterClient(&redis.ClusterOptions{Addrs: c.Addrs(), ReadTimeout: 2 * time.Second})
 	defer impatient.Close()
 	for _, w := range towns {
@@ -156,25 +159,14 @@ func checkFailover(t *testing.T, c *redisproc.Cluster) {
 func checkResharding(t *testing.T, c *redisproc.Cluster) {
 	ctx := t.Context()
 	w := newTown(t, must(New(clusterAt(c.Addrs()).client(t), tagged())))
-	slot := int(slotOf("7"))
-	owner := slot / (1<<14/3 + 1)
-	from, to, toAddr := nodeOf(t, c.Masters[owner]), nodeOf(t, c.Masters[(owner+1)%3]), c.Masters[(owner+1)%3].Addr
-	id := func(node *redis.Client) string { return must(node.Do(ctx, "cluster", "myid").Text()) }
-	move := func(count int) {
-		for _, key := range must(from.ClusterGetKeysInSlot(ctx, slot, count).Result()) {
-			must(from.Migrate(ctx, "127.0.0.1", toAddr[len("127.0.0.1:"):], key, 0, patience).Result())
-		}
-	}
-	wantErr(t, nil, to.Do(ctx, "cluster", "setslot", slot, "importing", id(from)).Err(),
-		from.Do(ctx, "cluster", "setslot", slot, "migrating", id(to)).Err())
+	move, finish := moveSlot(t, c, slotOf("7"))
 	move(4)
 	w.probe(ctx, t)
 	active, err := w.actives.CountAny(ctx, "7", day, day.AddDays(2))
 	if seen := must(w.visitors.Count(ctx, day, day.AddDays(5), "7")); active != townUsers || seen != townUsers {
 		t.Errorf("in mid move there are %d actives (%v) and %d visitors", active, err, seen)
 	}
-	move(100)
-	wantErr(t, nil, to.Do(ctx, "cluster", "setslot", slot, "node", id(to)).Err(), from.Do(ctx, "cluster", "setslot", slot, "node", id(to)).Err())
+	finish()
 	eventually(t, "calls recover", func() bool { return w.probe(ctx, t) == 0 })
 }
 

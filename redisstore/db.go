@@ -49,11 +49,14 @@ type Config struct {
 // A DB is one server or one cluster. Make one with [New]. It is safe for
 // concurrent use, as is everything that it returns.
 type DB struct {
-	client   redis.UniversalClient
-	keys     Config // with a function for every key
-	layout   layout
-	oneNode  bool        // the client is of one server, where any keys may share a command
-	hasSlots atomic.Bool // unless that server has turned out to be a cluster of one shard
+	client redis.UniversalClient
+	pinned *redis.Tx // if not nil, the one connection that every command takes
+	keys   Config    // with a function for every key
+	layout layout
+
+	oneNode         bool         // the client is of one server, where any keys may share a command
+	hasSlots        *atomic.Bool // unless that server has turned out to be a cluster of one shard
+	prefersReplicas bool         // the client may send reads to a replica
 }
 
 // New returns a DB that works through client, or [ErrConfig]. It sends nothing,
@@ -78,13 +81,14 @@ func New(client redis.UniversalClient, c Config) (*DB, error) {
 		return nil, wrap(err)
 	}
 	db.client, db.oneNode = client, oneNode
+	db.prefersReplicas = !oneNode && (!isCluster || cluster.Options().ReadOnly) // an app's wrapper may hold any client
 	return db, nil
 }
 
 // newDB returns a DB with no client.
 func newDB(c Config) (*DB, error) {
 	l, err := newLayout(c)
-	return &DB{keys: l.keys(c), layout: l}, err
+	return &DB{keys: l.keys(c), layout: l, hasSlots: new(atomic.Bool)}, err
 }
 
 var errNoClient = fmt.Errorf("%w: a DB must come from New", ErrConfig)

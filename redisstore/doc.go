@@ -26,7 +26,7 @@
 // repeat, but the repeat then reports that it was not the first.
 //
 // Redis replicates asynchronously, so a failover can lose the last writes that
-// a master acknowledged, and a client that reads from replicas can miss them.
+// a master acknowledged. Reads go to masters, even if the client has ReadOnly set.
 //
 // A context is checked before each round trip. During one, only the client's
 // timeouts apply, and the context's deadline if ContextTimeoutEnabled is set.

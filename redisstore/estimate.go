@@ -40,7 +40,7 @@ func (c *copier) estimate(ctx context.Context) (int, error) {
 func (db *DB) countBuckets(ctx context.Context, families []*family) (int, error) {
 	n := 0
 	for _, f := range families {
-		err := db.scanFamily(ctx, f, selection{}, batchItems, func(found []foundKey) error {
+		err := db.scanFamily(ctx, f, selection{}, batchItems, func(_ *DB, found []foundKey) error {
 			n += len(found)
 			return nil
 		})

@@ -30,7 +30,7 @@ type storedKey struct {
 // export yields what read makes of every key of some families, size keys at a
 // time. A key may come twice, which an import does not mind.
 func export[T any](ctx context.Context, db *DB, now time.Time, size int, families []*family,
-	read func(keys []string, stored []storedKey) ([]T, error),
+	read func(node *DB, keys []string, stored []storedKey) ([]T, error),
 ) iter.Seq2[[]T, error] {
 	return batches(func(emit func([]T) error) error {
 		if err := listable(families...); err != nil {
@@ -38,12 +38,12 @@ func export[T any](ctx context.Context, db *DB, now time.Time, size int, familie
 		}
 		clock := runningFrom(now)
 		for _, f := range families {
-			err := db.scanFamily(ctx, f, selection{}, size, func(found []foundKey) error {
-				keys, stored, err := db.expiries(ctx, f, found, clock)
+			err := db.scanFamily(ctx, f, selection{}, size, func(node *DB, found []foundKey) error {
+				keys, stored, err := node.expiries(ctx, f, found, clock)
 				if err != nil {
 					return err
 				}
-				batch, err := read(keys, stored)
+				batch, err := read(node, keys, stored)
 				if err != nil {
 					return err
 				}
@@ -101,8 +101,8 @@ func importEach[T any](ctx context.Context, db *DB, batch []T, now time.Time, ch
 
 func (s streakStore) Export(ctx context.Context, now time.Time) iter.Seq2[[]streak.MonthBucket, error] {
 	families := []*family{s.db.layout.streaks, s.db.layout.freezes}
-	return export(ctx, s.db, now, batchItems, families, func(keys []string, stored []storedKey) ([]streak.MonthBucket, error) {
-		months, err := s.db.getMonths(ctx, keys)
+	return export(ctx, s.db, now, batchItems, families, func(node *DB, keys []string, stored []storedKey) ([]streak.MonthBucket, error) {
+		months, err := node.getMonths(ctx, keys)
 		var batch []streak.MonthBucket
 		for i, days := range months {
 			k := stored[i]
@@ -130,8 +130,8 @@ func (s streakStore) Import(ctx context.Context, batch []streak.MonthBucket, now
 
 func (s attendanceStore) Export(ctx context.Context, now time.Time) iter.Seq2[[]streak.StoredDay, error] {
 	families := []*family{s.db.layout.attendance}
-	return export(ctx, s.db, now, batchDays, families, func(keys []string, stored []storedKey) ([]streak.StoredDay, error) {
-		days, err := s.db.getBitmaps(ctx, keys)
+	return export(ctx, s.db, now, batchDays, families, func(node *DB, keys []string, stored []storedKey) ([]streak.StoredDay, error) {
+		days, err := node.getBitmaps(ctx, keys)
 		var batch []streak.StoredDay
 		for i, users := range days {
 			k := stored[i]
@@ -150,8 +150,8 @@ func (s attendanceStore) Import(ctx context.Context, batch []streak.StoredDay, n
 
 func (s visitorStore) Export(ctx context.Context, now time.Time) iter.Seq2[[]uv.StoredSketch, error] {
 	families := []*family{s.db.layout.visitors, s.db.layout.totals}
-	return export(ctx, s.db, now, batchSketches, families, func(keys []string, stored []storedKey) ([]uv.StoredSketch, error) {
-		sketches, err := s.db.getSketches(ctx, keys)
+	return export(ctx, s.db, now, batchSketches, families, func(node *DB, keys []string, stored []storedKey) ([]uv.StoredSketch, error) {
+		sketches, err := node.getSketches(ctx, keys)
 		var batch []uv.StoredSketch
 		for i, visitors := range sketches {
 			k := stored[i]

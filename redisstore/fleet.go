@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 
@@ -13,8 +14,10 @@ import (
 
 // Fleet returns the store of the fleet with a name, which can be any text. A
 // report is one round trip. A search is not atomic, as [DB.Search] says.
-func (db *DB) Fleet(name string) fleet.Store {
-	start := db.withKeys().keys.Prefix + fleetKeyStart + tagOf(name)
+func (db *DB) Fleet(name string) fleet.Store { return db.withKeys().fleet(name) }
+
+func (db *DB) fleet(name string) fleetStore {
+	start := db.keys.Prefix + fleetKeyStart + tagOf(name)
 	return fleetStore{db: db, states: start + fleetStatesEnd, places: start + "}:places", deadlines: start + "}:deadlines"}
 }
 
@@ -37,10 +40,15 @@ const (
 func (db *DB) FleetNames(ctx context.Context) ([]string, error) {
 	states := splitPattern(fleetKeyStart + nameField + fleetStatesEnd).withPrefix(db.withKeys().keys.Prefix)
 	states.escapes = true
-	return db.listNames(ctx, states.glob(selection{}), "hash", func(key string) (string, bool) {
-		name, _, ok := states.parse(key)
-		return name, ok
-	})
+	keys, err := db.findKeys(ctx, states.glob(selection{}), "hash")
+	var names []string
+	for _, key := range keys {
+		if name, _, ok := states.parse(key); ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, wrap(err)
 }
 
 func (s fleetStore) Swap(ctx context.Context, state fleet.State) (fleet.State, bool, error) {
@@ -48,7 +56,15 @@ func (s fleetStore) Swap(ctx context.Context, state fleet.State) (fleet.State, b
 	if err != nil {
 		return fleet.State{}, false, wrap(err)
 	}
-	return s.replace(ctx, state.Member, put)
+	var before *redis.SliceCmd
+	err = s.db.transact(ctx, func(p redis.Pipeliner) {
+		before = p.HMGet(ctx, s.states, state.Member) // HGET could answer redis.Nil
+		put(p)
+	})
+	if err != nil {
+		return fleet.State{}, false, wrap(err)
+	}
+	return s.oldState(before.Val()[0])
 }
 
 // put returns the commands that save a state.
@@ -69,25 +85,28 @@ func (s fleetStore) put(ctx context.Context, state fleet.State) (batch, error) {
 	}, nil
 }
 
-func (s fleetStore) Remove(ctx context.Context, member string) (fleet.State, bool, error) {
-	return s.replace(ctx, member, func(p redis.Pipeliner) {
-		p.HDel(ctx, s.states, member)
-		p.ZRem(ctx, s.places, member)
-		p.ZRem(ctx, s.deadlines, member)
-	})
-}
+// removeScript removes a member, and returns its state, or 0 if it had none. It
+// is a script because a full Redis 7 refuses a transaction.
+const removeScript = `
+local state = redis.call('HGET', KEYS[1], ARGV[1])
+redis.call('HDEL', KEYS[1], ARGV[1])
+redis.call('ZREM', KEYS[2], ARGV[1])
+redis.call('ZREM', KEYS[3], ARGV[1])
+return state or 0`
 
-// replace returns the state that a member had just before change.
-func (s fleetStore) replace(ctx context.Context, member string, change batch) (old fleet.State, existed bool, err error) {
-	var before *redis.SliceCmd
-	err = s.db.transact(ctx, func(p redis.Pipeliner) {
-		before = p.HMGet(ctx, s.states, member) // HGET could answer redis.Nil
-		change(p)
-	})
-	if err != nil {
+func (s fleetStore) keys() []string { return []string{s.states, s.places, s.deadlines} }
+
+func (s fleetStore) Remove(ctx context.Context, member string) (fleet.State, bool, error) {
+	cmd := script(ctx, removeScript, s.keys(), member)
+	if err := s.db.sendOnce(ctx, cmd); err != nil {
 		return fleet.State{}, false, wrap(err)
 	}
-	encoded, existed := before.Val()[0].(string)
+	return s.oldState(cmd.Val())
+}
+
+// oldState reads the state that a write replaced. A reply that is not text means none.
+func (s fleetStore) oldState(reply any) (old fleet.State, existed bool, err error) {
+	encoded, existed := reply.(string)
 	if existed {
 		old, err = s.decode(encoded)
 	}
@@ -119,20 +138,18 @@ end
 return removed`
 
 func (s fleetStore) Sweep(ctx context.Context, r fleet.SweepRequest) ([]fleet.State, error) {
-	const keyCount, firstKeyAt = 3, 3
-	cmd := redis.NewStringSliceCmd(ctx, "eval", sweepScript, keyCount, s.states, s.places, s.deadlines, r.Now.UnixMilli(), max(r.Limit, 0))
-	cmd.SetFirstKeyPos(firstKeyAt)
-	// The client would send a bare script again if its reply were lost, and hide that.
-	err := s.db.transact(ctx, func(p redis.Pipeliner) {
-		_ = p.Process(ctx, cmd) // it only queues
-	})
+	cmd := script(ctx, sweepScript, s.keys(), r.Now.UnixMilli(), max(r.Limit, 0))
+	if err := s.db.sendOnce(ctx, cmd); err != nil {
+		return nil, wrap(err)
+	}
+	removed, err := cmd.StringSlice()
 	if err != nil {
 		return nil, wrap(err)
 	}
 
 	// They are all removed, so one that is damaged must not hide the others.
 	var states []fleet.State
-	for _, encoded := range cmd.Val() {
+	for _, encoded := range removed {
 		state, damage := s.decode(encoded)
 		if damage != nil {
 			err = damage
@@ -143,24 +160,37 @@ func (s fleetStore) Sweep(ctx context.Context, r fleet.SweepRequest) ([]fleet.St
 	return states, wrap(err)
 }
 
+// All reads every state before it yields one, so that the loop's body does not
+// run while a connection is held.
 func (s fleetStore) All(ctx context.Context) iter.Seq2[fleet.State, error] {
 	return func(yield func(fleet.State, error) bool) {
-		var cursor uint64
-		for more := true; more; more = cursor != 0 {
-			var scan *redis.ScanCmd
-			// A cursor means nothing to another node, and a transaction keeps to the master.
-			if err := s.db.transact(ctx, func(p redis.Pipeliner) { scan = p.HScan(ctx, s.states, cursor, "", batchItems) }); err != nil {
-				yield(fleet.State{}, wrap(err))
+		states, err := s.db.getHash(ctx, s.states)
+		if err != nil {
+			yield(fleet.State{}, wrap(err))
+			return
+		}
+		for _, encoded := range states {
+			state, err := s.decode(encoded)
+			if !yield(state, wrap(err)) || err != nil {
 				return
-			}
-			var pairs []string
-			pairs, cursor = scan.Val()
-			for i := 1; i < len(pairs); i += 2 {
-				state, err := s.decode(pairs[i])
-				if !yield(state, wrap(err)) || err != nil {
-					return
-				}
 			}
 		}
 	}
+}
+
+// getHash is HGETALL, in batches.
+func (db *DB) getHash(ctx context.Context, key string) (map[string]string, error) {
+	fields := map[string]string{}
+	page := func(p redis.Pipeliner, cursor uint64) *redis.ScanCmd {
+		return p.HScan(ctx, key, cursor, "", batchItems)
+	}
+	err := db.pin(ctx, key, func(node *DB) error {
+		return node.followCursor(ctx, page, func(pairs []string) error {
+			for ; len(pairs) >= 2; pairs = pairs[2:] {
+				fields[pairs[0]] = pairs[1]
+			}
+			return nil
+		})
+	})
+	return fields, err
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 
@@ -116,24 +118,27 @@ func (s streakStore) Scan(ctx context.Context, r streak.MonthsRequest) iter.Seq2
 		}
 		recent := selection{dates: []civil.Date{r.To, monthsBack(r, 1)}}
 		seen := map[string]bool{}
-		visit := func(found []foundKey) error {
-			var users []string
-			for _, k := range found {
-				if !seen[k.name] {
+		for _, f := range []*family{s.db.layout.streaks, s.db.layout.freezes} {
+			err := s.db.scanFamily(ctx, f, recent, batchItems, func(_ *DB, found []foundKey) error {
+				for _, k := range found {
 					seen[k.name] = true
-					users = append(users, k.name)
 				}
+				return nil
+			})
+			if err != nil {
+				return err
 			}
+		}
+		for users := range slices.Chunk(slices.Collect(maps.Keys(seen)), batchItems) {
 			histories, err := s.recentHistories(ctx, r, users)
 			if err != nil {
 				return err
 			}
-			return emit(histories)
+			if err := emit(histories); err != nil {
+				return err
+			}
 		}
-		if err := s.db.scanFamily(ctx, s.db.layout.streaks, recent, batchItems, visit); err != nil {
-			return err
-		}
-		return s.db.scanFamily(ctx, s.db.layout.freezes, recent, batchItems, visit)
+		return nil
 	})
 }
 

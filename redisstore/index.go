@@ -100,8 +100,8 @@ func (x *Index) Put(ctx context.Context, member string, p geo.Point, c geo.Condi
 // Remove deletes member, and reports whether it was there. It is ZREM.
 func (x *Index) Remove(ctx context.Context, member string) (was bool, err error) {
 	db, key := x.parts()
-	var n *redis.IntCmd
-	err = db.transact(ctx, func(p redis.Pipeliner) { n = p.ZRem(ctx, key, member) })
+	n := redis.NewIntCmd(ctx, "zrem", key, member)
+	err = db.sendOnce(ctx, n)
 	return err == nil && n.Val() == 1, wrap(err)
 }
 

@@ -3,6 +3,7 @@ package redisstore
 import (
 	"crypto/rand"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -47,9 +48,12 @@ func hashTag(key string) string {
 	return key
 }
 
+// slots is how many a cluster has.
+const slots = 1 << 14
+
 // slotOf is CLUSTER KEYSLOT: the low 14 bits of CRC-16/XMODEM.
 func slotOf(key string) uint16 {
-	const polynomial, topBit, slots = 0x1021, 1 << 15, 1 << 14
+	const polynomial, topBit = 0x1021, 1 << 15
 	var crc uint16
 	for _, b := range []byte(hashTag(key)) {
 		crc ^= uint16(b) << 8
@@ -85,16 +89,23 @@ func (db *DB) together(keys []string) bool {
 
 const scratchKeyStart = "tmp:{"
 
+// scratchName matches a scratchKey after its prefix.
+var scratchName = regexp.MustCompile(`^tmp:\{[^}]+\}:[A-Z2-7]{26,}$`)
+
 // scratchKey returns an unused name in the slot of key.
 func (db *DB) scratchKey(key string) string {
 	tag := hashTag(key)
 	if tag == "" || strings.Contains(tag, "}") {
-		// Braces cannot hold this tag, so find another with the same slot.
-		slot, n := slotOf(key), 0
-		for slotOf(strconv.Itoa(n)) != slot {
-			n++
-		}
-		tag = strconv.Itoa(n)
+		tag = keyInSlot(slotOf(key)) // braces cannot hold the key's own
 	}
 	return db.keys.Prefix + scratchKeyStart + tag + "}:" + rand.Text()
+}
+
+// keyInSlot returns a number whose text hashes to slot.
+func keyInSlot(slot uint16) string {
+	for n := 0; ; n++ {
+		if key := strconv.Itoa(n); slotOf(key) == slot {
+			return key
+		}
+	}
 }

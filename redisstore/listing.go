@@ -6,68 +6,63 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/redis/go-redis/v9"
 )
 
-// masters returns a client for each node that holds keys.
-func (db *DB) masters(ctx context.Context) ([]redis.UniversalClient, error) {
-	if err := db.check(); err != nil {
-		return nil, err
+// followCursor calls visit with each page of a SCAN, HSCAN or ZSCAN. The DB must be
+// pinned: a cursor is valid only in the process that gave it, and any other
+// would accept it and skip data.
+func (db *DB) followCursor(ctx context.Context, page func(redis.Pipeliner, uint64) *redis.ScanCmd, visit func([]string) error) error {
+	for cursor := uint64(0); ; {
+		var cmd *redis.ScanCmd
+		if err := db.send(ctx, func(p redis.Pipeliner) { cmd = page(p, cursor) }); err != nil {
+			return err
+		}
+		items, next := cmd.Val()
+		if err := visit(items); err != nil || next == 0 {
+			return err
+		}
+		cursor = next
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	cluster, ok := db.client.(interface {
-		ForEachMaster(context.Context, func(context.Context, *redis.Client) error) error
-	})
-	if !ok {
-		return []redis.UniversalClient{db.client}, nil
-	}
-	var mu sync.Mutex
-	var nodes []redis.UniversalClient
-	err := cluster.ForEachMaster(ctx, func(_ context.Context, node *redis.Client) error {
-		mu.Lock()
-		defer mu.Unlock()
-		nodes = append(nodes, node)
-		return nil
-	})
-	return nodes, err
 }
 
-// scanKeys calls visit with batches of the keys that match glob, on one master
-// after another, until it fails. A key may come twice. If kind is not empty,
-// only keys of that TYPE count. It is SCAN.
-func (db *DB) scanKeys(ctx context.Context, glob, kind string, visit func(keys []string) error) error {
-	nodes, err := db.masters(ctx)
+// scanKeys calls visit with batches of the keys that match glob, and with the node
+// that holds them. It finds every key that exists throughout, perhaps twice, or
+// fails. If kind is not empty, only keys of that TYPE count. It is SCAN.
+//
+// A connection is held meanwhile, so visit should send through node alone. If it
+// waited for another, enough scans at once would empty the pool.
+func (db *DB) scanKeys(ctx context.Context, glob, kind string, visit func(node *DB, keys []string) error) error {
+	page := func(p redis.Pipeliner, cursor uint64) *redis.ScanCmd {
+		return p.ScanType(ctx, cursor, glob, batchItems, kind)
+	}
+	return db.eachMaster(ctx, func(node *DB) error {
+		return node.followCursor(ctx, page, func(keys []string) error { return visit(node, keys) })
+	})
+}
+
+// findKeys returns what scanKeys finds, in order and once each.
+func (db *DB) findKeys(ctx context.Context, glob, kind string) ([]string, error) {
+	var all []string
+	err := db.scanKeys(ctx, glob, kind, func(_ *DB, keys []string) error {
+		all = append(all, keys...)
+		return nil
+	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, node := range nodes {
-		for cursor, more := uint64(0), true; more; more = cursor != 0 {
-			var page *redis.ScanCmd
-			err := db.exec(ctx, node.Pipeline(), func(p redis.Pipeliner) { page = p.ScanType(ctx, cursor, glob, batchItems, kind) })
-			if err != nil {
-				return err
-			}
-			var keys []string
-			keys, cursor = page.Val()
-			if err := visit(keys); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	slices.Sort(all)
+	return slices.Compact(all), nil
 }
 
 // scanFamily is scanKeys for the buckets of f, in batches of 1 to size. It may
 // find a few that are outside s.
-func (db *DB) scanFamily(ctx context.Context, f *family, s selection, size int, visit func([]foundKey) error) error {
+func (db *DB) scanFamily(ctx context.Context, f *family, s selection, size int, visit func(node *DB, found []foundKey) error) error {
 	if err := listable(f); err != nil {
 		return err
 	}
-	return db.scanKeys(ctx, f.pattern.glob(s), "", func(keys []string) error {
+	return db.scanKeys(ctx, f.pattern.glob(s), "", func(node *DB, keys []string) error {
 		var found []foundKey
 		for _, key := range keys {
 			if k, ok := db.layout.parse(f, key); ok {
@@ -75,7 +70,7 @@ func (db *DB) scanFamily(ctx context.Context, f *family, s selection, size int, 
 			}
 		}
 		for found := range slices.Chunk(found, size) {
-			if err := visit(found); err != nil {
+			if err := visit(node, found); err != nil {
 				return err
 			}
 		}
@@ -85,9 +80,20 @@ func (db *DB) scanFamily(ctx context.Context, f *family, s selection, size int, 
 
 // scanName calls visit with batches of the keys that one name has in f.
 func (db *DB) scanName(ctx context.Context, f *family, name string, visit func(keys []string) error) error {
-	return db.scanFamily(ctx, f, selection{name: &name}, batchItems, func(found []foundKey) error {
-		return visit(keysOf(found))
+	var keys []string
+	err := db.scanFamily(ctx, f, selection{name: &name}, batchItems, func(_ *DB, found []foundKey) error {
+		keys = append(keys, keysOf(found)...)
+		return nil
 	})
+	if err != nil {
+		return err
+	}
+	for keys := range slices.Chunk(keys, batchItems) {
+		if err := visit(keys); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func keysOf(found []foundKey) []string {
@@ -101,13 +107,13 @@ func keysOf(found []foundKey) []string {
 // unlink deletes keys in any slots, in one round trip.
 func (db *DB) unlink(ctx context.Context, keys []string) error {
 	// By slot even on one server, which may be a cluster of one shard.
-	slots := map[uint16][]string{}
+	bySlot := map[uint16][]string{}
 	for _, key := range keys {
 		slot := slotOf(key)
-		slots[slot] = append(slots[slot], key)
+		bySlot[slot] = append(bySlot[slot], key)
 	}
 	return db.send(ctx, func(p redis.Pipeliner) {
-		for _, keys := range slots {
+		for _, keys := range bySlot {
 			p.Unlink(ctx, keys...)
 		}
 	})
@@ -136,34 +142,51 @@ func batches[T any](walk func(emit func([]T) error) error) iter.Seq2[[]T, error]
 // and temporary ones. Redis cannot tell a GEO key from any other sorted set. It is
 // SCAN, on every master.
 func (db *DB) IndexNames(ctx context.Context) ([]string, error) {
-	return db.listNames(ctx, "*", "zset", db.callersKey)
+	names, err := db.namesOfType(ctx, "zset")
+	if err != nil {
+		return nil, wrap(err)
+	}
+	// A name such as "fleet:{a}:places" is the caller's, unless fleet "a" exists.
+	mayBeFleets := func(name string) bool { return strings.HasPrefix(name, db.keys.Prefix+fleetKeyStart) }
+	if !slices.ContainsFunc(names, mayBeFleets) {
+		return names, nil
+	}
+	fleets, err := db.FleetNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	own := map[string]bool{}
+	for _, name := range fleets {
+		for _, key := range db.fleet(name).keys() {
+			own[key] = true
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return own[name] }), nil
 }
 
 // StreamNames returns the key of every stream, as [DB.IndexNames] does.
 func (db *DB) StreamNames(ctx context.Context) ([]string, error) {
-	return db.listNames(ctx, "*", "stream", db.callersKey)
+	names, err := db.namesOfType(ctx, "stream")
+	return names, wrap(err)
 }
 
-// callersKey accepts a key unless it is temporary, or part of a fleet.
-func (db *DB) callersKey(key string) (name string, ok bool) {
-	own := strings.HasPrefix(key, db.keys.Prefix+scratchKeyStart) || strings.HasPrefix(key, db.keys.Prefix+fleetKeyStart)
-	return key, !own
-}
-
-// listNames returns the names that nameIn finds in the keys of a scan, in order.
-func (db *DB) listNames(ctx context.Context, glob, kind string, nameIn func(key string) (name string, ok bool)) ([]string, error) {
-	var names []string
-	err := db.scanKeys(ctx, glob, kind, func(keys []string) error {
+// namesOfType returns the keys of one TYPE in order, but for temporary ones.
+func (db *DB) namesOfType(ctx context.Context, kind string) ([]string, error) {
+	keys, err := db.findKeys(ctx, "*", kind)
+	if err != nil {
+		return nil, err
+	}
+	left := map[string]*redis.IntCmd{}
+	err = db.send(ctx, func(p redis.Pipeliner) {
 		for _, key := range keys {
-			if name, ok := nameIn(key); ok {
-				names = append(names, name)
+			if rest, ok := strings.CutPrefix(key, db.keys.Prefix); ok && scratchName.MatchString(rest) {
+				left[key] = timeLeft(ctx, p, key)
 			}
 		}
-		return nil
 	})
 	if err != nil {
-		return nil, wrap(err)
+		return nil, err
 	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	temporary := func(key string) bool { return left[key] != nil && left[key].Val() != noExpiry }
+	return slices.DeleteFunc(keys, temporary), nil
 }

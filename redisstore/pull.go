@@ -19,22 +19,16 @@ import (
 // meanwhile may or may not be copied. What does not change always is.
 func (db *DB) PullIndex(ctx context.Context, key string) (*geo.Index, error) {
 	x := new(geo.Index)
-	for cursor := uint64(0); ; {
-		var page *redis.ScanCmd
-		// A cursor means nothing to another node, and a transaction keeps to the master.
-		err := db.transact(ctx, func(p redis.Pipeliner) { page = p.ZScan(ctx, key, cursor, "", batchItems) })
-		if err != nil {
-			return nil, wrap(err)
-		}
-		pairs, next := page.Val()
-		if err := addPairs(x, key, pairs); err != nil {
-			return nil, wrap(err)
-		}
-		if next == 0 {
-			return x, nil
-		}
-		cursor = next
+	page := func(p redis.Pipeliner, cursor uint64) *redis.ScanCmd {
+		return p.ZScan(ctx, key, cursor, "", batchItems)
 	}
+	err := db.pin(ctx, key, func(node *DB) error {
+		return node.followCursor(ctx, page, func(pairs []string) error { return addPairs(x, key, pairs) })
+	})
+	if err != nil {
+		return nil, wrap(err)
+	}
+	return x, nil
 }
 
 // addPairs adds a page of ZSCAN: members and their scores, alternating.

@@ -97,23 +97,20 @@ func cleanUpContext(ctx context.Context) (context.Context, context.CancelFunc) {
 var errScratchLost = errors.New("the server dropped the temporary key before it was complete")
 
 // stage builds a value in a temporary key beside key, and then runs commit in a
-// transaction, which must use that key up. It may go through steps more than once.
+// transaction, which must use that key up.
 //
-// It keeps to one connection, which is what Watch provides. Otherwise a
-// failover between two batches could lose the first with no error.
+// It keeps to one connection. Otherwise a failover between two batches could lose
+// the first with no error.
 func (db *DB) stage(ctx context.Context, key string, steps iter.Seq[step], commit func(p redis.Pipeliner, scratch string, built bool)) error {
 	if err := cmp.Or(db.check(), ctx.Err()); err != nil {
 		return err
 	}
 	scratch := db.scratchKey(key)
-	err := db.client.Watch(ctx, func(conn *redis.Tx) error {
+	err := db.pin(ctx, scratch, func(node *DB) error {
 		built := false
 		for step := range steps {
 			var existed *redis.IntCmd
-			err := db.exec(ctx, conn.TxPipeline(), func(p redis.Pipeliner) {
-				if !built {
-					p.Unlink(ctx, scratch) // a cluster client may be on its second try
-				}
+			err := node.transact(ctx, func(p redis.Pipeliner) {
 				existed = p.Exists(ctx, scratch)
 				step(p, scratch)
 				p.PExpire(ctx, scratch, scratchLife)
@@ -126,8 +123,12 @@ func (db *DB) stage(ctx context.Context, key string, steps iter.Seq[step], commi
 			}
 			built = true
 		}
-		return db.exec(ctx, conn.TxPipeline(), func(p redis.Pipeliner) { commit(p, scratch, built) })
-	}, scratch)
+		finish := func(p redis.Pipeliner) { commit(p, scratch, built) }
+		if !built {
+			return node.send(ctx, finish) // a deletion, which a full server allows only outside MULTI
+		}
+		return node.transact(ctx, finish)
+	})
 	if err != nil {
 		ctx, cancel := cleanUpContext(ctx)
 		defer cancel()

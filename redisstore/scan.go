@@ -44,7 +44,8 @@ func (e entry) addTo(x *geo.Index, key string) error {
 func entriesOf(cmd *redis.ZSliceCmd) []entry {
 	entries := make([]entry, len(cmd.Val()))
 	for i, z := range cmd.Val() {
-		entries[i] = entry{z.Score, fmt.Sprint(z.Member)} // Member's type varies with go-redis's version
+		member, _ := z.Member.(string) // a reply's always is
+		entries[i] = entry{z.Score, member}
 	}
 	return entries
 }

@@ -2,8 +2,6 @@ package redisstore
 
 import (
 	"context"
-	"errors"
-	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -29,7 +27,7 @@ func (s *Stream) Add(ctx context.Context, fields ...string) (stream.ID, error) {
 		return stream.ID{}, wrap(err)
 	}
 	var added *redis.StringCmd
-	err := s.transact(ctx, func(p redis.Pipeliner) {
+	err := s.home().transact(ctx, func(p redis.Pipeliner) {
 		added = p.XAdd(ctx, &redis.XAddArgs{Stream: s.key, Values: fields})
 	})
 	if err != nil {
@@ -42,7 +40,7 @@ func (s *Stream) Add(ctx context.Context, fields ...string) (stream.ID, error) {
 // Len returns the number of entries. It is XLEN.
 func (s *Stream) Len(ctx context.Context) (int, error) {
 	var n *redis.IntCmd
-	if err := s.send(ctx, func(p redis.Pipeliner) { n = p.XLen(ctx, s.key) }); err != nil {
+	if err := s.home().send(ctx, func(p redis.Pipeliner) { n = p.XLen(ctx, s.key) }); err != nil {
 		return 0, wrap(err)
 	}
 	return int(n.Val()), nil
@@ -57,7 +55,7 @@ func (s *Stream) Range(ctx context.Context, start, end stream.ID, count int) ([]
 
 func (s *Stream) xrange(ctx context.Context, start, end stream.ID, count int) ([]stream.Entry, error) {
 	var cmd *redis.Cmd
-	err := s.send(ctx, func(p redis.Pipeliner) {
+	err := s.home().send(ctx, func(p redis.Pipeliner) {
 		args := []any{"xrange", s.key, start.String(), end.String()}
 		if count > 0 {
 			args = append(args, "count", count)
@@ -75,19 +73,12 @@ func (s *Stream) xrange(ctx context.Context, start, end stream.ID, count int) ([
 	return entries, nil
 }
 
-// send is [DB.send], which a nil Stream fails as a nil DB does. So does transact.
-func (s *Stream) send(ctx context.Context, b batch) error {
+// home returns the stream's DB. A nil Stream has a nil DB, whose commands fail.
+func (s *Stream) home() *DB {
 	if s == nil {
-		return errNoClient
+		return nil
 	}
-	return s.db.send(ctx, b)
-}
-
-func (s *Stream) transact(ctx context.Context, b batch) error {
-	if s == nil {
-		return errNoClient
-	}
-	return s.db.transact(ctx, b)
+	return s.db
 }
 
 // entryIn reads an entry from a raw reply. go-redis's typed ones lose the order
@@ -106,10 +97,4 @@ func entriesIn(r reply) []stream.Entry {
 		entries = append(entries, entryIn(item))
 	}
 	return entries
-}
-
-// refusedWith reports whether err is a reply of the server's that starts with prefix.
-func refusedWith(err error, prefix string) bool {
-	refusal, ok := errors.AsType[redis.Error](err)
-	return ok && strings.HasPrefix(refusal.Error(), prefix)
 }

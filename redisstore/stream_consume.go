@@ -57,6 +57,11 @@ const (
 func (m *groupMember) retry(ctx context.Context, try func() error) error {
 	for pause := firstRetryPause; ; pause = min(2*pause, lastRetryPause) {
 		err := try()
+		if refusedWith(err, "UNBLOCKED the stream key") {
+			// Redis 7.0 says this both of a key that has moved and of one that was
+			// deleted. The next try tells which.
+			continue
+		}
 		if m.faulted && refusedWith(err, "NOGROUP") {
 			err = m.create(ctx, m.restart)
 			if err == nil {

@@ -40,7 +40,7 @@ func (s *Stream) info(ctx context.Context) (stream.Info, error) {
 // readInfo leaves out the groups' pending entries and consumers.
 func (s *Stream) readInfo(ctx context.Context) (stream.Info, error) {
 	var streamCmd, groupsCmd *redis.Cmd
-	err := s.transact(ctx, func(p redis.Pipeliner) {
+	err := s.home().readTogether(ctx, func(p redis.Pipeliner) {
 		streamCmd = subcommand(ctx, p, "xinfo", "stream", s.key)
 		groupsCmd = subcommand(ctx, p, "xinfo", "groups", s.key)
 	})
@@ -74,11 +74,11 @@ func (s *Stream) readGroups(ctx context.Context, groups []stream.GroupInfo) erro
 	if len(groups) == 0 {
 		return nil
 	}
-	var pendingCmds, consumersCmds []*redis.Cmd
-	err := s.transact(ctx, func(p redis.Pipeliner) {
-		for _, g := range groups {
-			pendingCmds = append(pendingCmds, p.Do(ctx, "xpending", s.key, g.Name))
-			consumersCmds = append(consumersCmds, subcommand(ctx, p, "xinfo", "consumers", s.key, g.Name))
+	pendingCmds, consumersCmds := make([]*redis.Cmd, len(groups)), make([]*redis.Cmd, len(groups))
+	err := s.home().readTogether(ctx, func(p redis.Pipeliner) {
+		for i, g := range groups {
+			pendingCmds[i] = p.Do(ctx, "xpending", s.key, g.Name)
+			consumersCmds[i] = subcommand(ctx, p, "xinfo", "consumers", s.key, g.Name)
 		}
 	})
 	if err != nil {

@@ -29,11 +29,7 @@ type groupMember struct {
 func (m *groupMember) call(ctx context.Context, keyAt int8, args ...any) (reply, error) {
 	var cmd *redis.Cmd
 	err := m.retry(ctx, func() error {
-		err := m.stream.send(ctx, func(p redis.Pipeliner) {
-			cmd = redis.NewCmd(ctx, args...)
-			cmd.SetFirstKeyPos(keyAt)
-			_ = p.Process(ctx, cmd) // it only queues
-		})
+		err := m.stream.home().send(ctx, func(p redis.Pipeliner) { cmd = keyedAt(ctx, p, keyAt, args...) })
 		if errors.Is(err, redis.Nil) {
 			return nil
 		}
@@ -62,17 +58,22 @@ func (m *groupMember) create(ctx context.Context, start streamcore.Position) err
 	if start.AtEnd {
 		after = "$"
 	}
-	err := m.stream.send(ctx, func(p redis.Pipeliner) {
+	err := m.stream.home().send(ctx, func(p redis.Pipeliner) {
 		args := []any{"xgroup", "create", m.stream.key, m.group, after, "mkstream"}
 		if start.EntriesRead != streamcore.Unknown {
 			args = append(args, "entriesread", start.EntriesRead)
 		}
 		subcommand(ctx, p, args...)
 	})
-	if refusedWith(err, "BUSYGROUP") {
+	if refusedWith(err, "BUSYGROUP") || refusedWith(err, "OOM") && m.groupExists(ctx) {
 		return nil
 	}
 	return err
+}
+
+// groupExists is for a full server, which refuses XGROUP CREATE without looking.
+func (m *groupMember) groupExists(ctx context.Context) bool {
+	return m.stream.db.send(ctx, func(p redis.Pipeliner) { p.Do(ctx, "xpending", m.stream.key, m.group) }) == nil
 }
 
 func (m *groupMember) ReadNew(ctx context.Context, count int, wait time.Duration) ([]streamcore.Entry, error) {
@@ -173,7 +174,7 @@ func (m *groupMember) Renew(ctx context.Context, ids []streamcore.ID) (map[strea
 func (m *groupMember) Ack(ctx context.Context, id streamcore.ID) error {
 	anyway := context.WithoutCancel(ctx)
 	return m.retry(ctx, func() error {
-		return m.stream.send(anyway, func(p redis.Pipeliner) { p.XAck(anyway, m.stream.key, m.group, id.String()) })
+		return m.stream.home().send(anyway, func(p redis.Pipeliner) { p.XAck(anyway, m.stream.key, m.group, id.String()) })
 	})
 }
 

@@ -17,15 +17,16 @@ import (
 // Groups are copied at the positions that they had when the pull began. So if
 // consumers are running, an entry may be delivered again, but none is skipped.
 func (db *DB) PullStream(ctx context.Context, key string) (*stream.Stream, error) {
-	p := streamPull{db: db, key: key, dst: new(stream.Stream)}
-	if err := p.run(ctx); err != nil {
+	dst := new(stream.Stream)
+	err := db.pin(ctx, key, func(node *DB) error { return streamPull{node, key, dst}.run(ctx) })
+	if err != nil {
 		return nil, wrap(err)
 	}
-	return p.dst, nil
+	return dst, nil
 }
 
-// A streamPull reads raw replies. go-redis's typed ones lose the order of an
-// entry's fields, and older releases refuse a newer server's XINFO.
+// A streamPull keeps to one connection. After a failover it could otherwise join
+// one server's last ID to another's fewer entries.
 type streamPull struct {
 	db  *DB
 	key string

@@ -109,7 +109,7 @@ func checkConsumeStops(t *testing.T, b backend) {
 	for want, stop := range map[error]func(redis.UniversalClient, *Stream){
 		stream.ErrClosed: func(client redis.UniversalClient, _ *Stream) { _ = client.Close() },
 		stream.ErrNoGroup: func(_ redis.UniversalClient, s *Stream) {
-			wantErr(t, nil, s.send(t.Context(), func(p redis.Pipeliner) { subcommand(t.Context(), p, "xgroup", "destroy", s.key, "g") }))
+			wantErr(t, nil, s.db.send(t.Context(), func(p redis.Pipeliner) { subcommand(t.Context(), p, "xgroup", "destroy", s.key, "g") }))
 		},
 	} {
 		client := b.client(t)
@@ -146,7 +146,7 @@ func checkRenewalWithAGap(t *testing.T, client redis.UniversalClient) {
 func checkLongAckedTrim(t *testing.T, client redis.UniversalClient) {
 	const total, read = 2*batchItems + 500, 2*batchItems + 100
 	ctx, s := t.Context(), freshStream(client)
-	wantErr(t, nil, s.send(ctx, func(p redis.Pipeliner) {
+	wantErr(t, nil, s.db.send(ctx, func(p redis.Pipeliner) {
 		for i := range total {
 			p.XAdd(ctx, &redis.XAddArgs{Stream: s.key, ID: fmt.Sprint(i + 1), Values: []string{"k", "v"}})
 		}

@@ -36,23 +36,22 @@ func (s *Stream) Trim(ctx context.Context, t stream.Threshold, p stream.Policy) 
 }
 
 func (s *Stream) xtrim(ctx context.Context, t streamcore.Trim) (removed int, err error) {
-	var cmd *redis.IntCmd
-	err = s.transact(ctx, func(p redis.Pipeliner) {
-		args := []any{"xtrim", s.key, "minid", t.MinID.String()} // with no threshold, 0-0 keeps all
-		if t.Strategy == streamcore.ByMaxLen {
-			args = []any{"xtrim", s.key, "maxlen", t.MaxLen}
-		}
-		switch t.Policy {
-		case streamcore.DelRef:
-			args = append(args, "delref")
-		case streamcore.Acked:
-			args = append(args, "acked")
-		case streamcore.KeepRef: // the default, which older servers have no word for
-		}
-		cmd = redis.NewIntCmd(ctx, args...)
-		_ = p.Process(ctx, cmd) // it only queues
-	})
-	if err != nil {
+	if s == nil {
+		return 0, errNoClient
+	}
+	args := []any{"xtrim", s.key, "minid", t.MinID.String()} // with no threshold, 0-0 keeps all
+	if t.Strategy == streamcore.ByMaxLen {
+		args = []any{"xtrim", s.key, "maxlen", t.MaxLen}
+	}
+	switch t.Policy {
+	case streamcore.DelRef:
+		args = append(args, "delref")
+	case streamcore.Acked:
+		args = append(args, "acked")
+	case streamcore.KeepRef: // the default, which older servers have no word for
+	}
+	cmd := redis.NewIntCmd(ctx, args...)
+	if err := s.db.sendOnce(ctx, cmd); err != nil {
 		return 0, err
 	}
 	return int(cmd.Val()), nil
@@ -96,9 +95,9 @@ func (s *Stream) trimUnneeded(ctx context.Context, t streamcore.Trim) (removed i
 func (s *Stream) surplusPage(ctx context.Context, maxLen, count int64) (page []stream.Entry, more int64, err error) {
 	var length *redis.IntCmd
 	var first *redis.Cmd
-	err = s.transact(ctx, func(p redis.Pipeliner) {
-		length = p.XLen(ctx, s.key)
+	err = s.db.send(ctx, func(p redis.Pipeliner) {
 		first = p.Do(ctx, "xrange", s.key, "-", "+", "count", count)
+		length = p.XLen(ctx, s.key) // second, so that a trim in between only shortens the page
 	})
 	if err != nil {
 		return nil, 0, err

@@ -80,6 +80,8 @@ var checks = checkList{
 	"undo of nothing":  checkUndoOfNothing,
 	"own expiry":       checkOwnExpiry,
 	"roster":           checkRoster,
+	"round numbers":    checkRoundRosterNumbers,
+	"names like ours":  checkNamesLikeOurOwn,
 	"own patterns":     checkOwnPatterns,
 	"fleet":            checkFleet,
 	"moving fleet":     checkReportDuringSearch,
@@ -292,9 +294,6 @@ func (s *spy) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessP
 		s.trips.Add(1)
 		err := next(ctx, cmds)
 		for _, cmd := range cmds {
-			if watched, ok := cmd.(*watchedCmd); ok {
-				cmd = watched.Cmder
-			}
 			if page, ok := cmd.(*redis.ZSliceCmd); ok {
 				s.members.Add(int64(len(page.Val())))
 			}

@@ -58,7 +58,7 @@ func (s visitorStore) pagesIn(ctx context.Context, from, to civil.Date) ([]pageD
 		}
 	}
 	keys := map[string][]string{}
-	err := s.db.scanFamily(ctx, s.db.layout.visitors, within, batchItems, func(found []foundKey) error {
+	err := s.db.scanFamily(ctx, s.db.layout.visitors, within, batchItems, func(_ *DB, found []foundKey) error {
 		for _, k := range found {
 			if k.date.Sub(from) >= 0 && to.Sub(k.date) >= 0 {
 				keys[k.name] = append(keys[k.name], k.key)

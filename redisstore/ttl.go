@@ -42,7 +42,7 @@ func (t ttl) create(ctx context.Context, p redis.Pipeliner, key string, value []
 		args = append(args, "px", int64(t))
 	}
 	created := redis.NewBoolCmd(ctx, args...)
-	_ = p.Process(ctx, created) // it only queues
+	queue(ctx, p, created)
 	return created
 }
 
@@ -72,7 +72,7 @@ func (t ttl) extend(ctx context.Context, p redis.Pipeliner, key string) {
 // timeLeft queues PTTL. The typed command would overflow a time.Duration.
 func timeLeft(ctx context.Context, p redis.Pipeliner, key string) *redis.IntCmd {
 	left := redis.NewIntCmd(ctx, "pttl", key)
-	_ = p.Process(ctx, left) // it only queues
+	queue(ctx, p, left)
 	return left
 }
 

@@ -1,6 +1,7 @@
 package redisstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,20 +21,92 @@ const (
 type batch func(redis.Pipeliner)
 
 // send runs commands that are safe to repeat, as go-redis may. Their keys may
-// be in any slots.
+// be in any slots, and each goes to its master.
 func (db *DB) send(ctx context.Context, b batch) error {
 	if err := db.check(); err != nil {
 		return err
 	}
+	if db.pinned != nil {
+		return db.exec(ctx, db.pinned.Pipeline(), b)
+	}
+	if db.prefersReplicas {
+		return db.sendToMasters(ctx, b)
+	}
 	return db.exec(ctx, db.client.Pipeline(), b)
 }
+
+// sendToMasters keeps b away from replicas, which lag. A cluster client uses them
+// only for a pipeline of nothing but reads, and it does not count PING as one.
+func (db *DB) sendToMasters(ctx context.Context, b batch) error {
+	var ping *redis.Cmd
+	err := db.exec(ctx, db.client.Pipeline(), func(p redis.Pipeliner) {
+		b(p)
+		if p.Len() > 0 {
+			// With a key as its message, it goes to a node that b needs anyway.
+			ping = keyedAt(ctx, p, 1, "ping", keyOf(p.Cmds()[0]))
+		}
+	})
+	if ping != nil && refusedWith(ping.Err(), "NOPERM") && errors.Is(err, ping.Err()) {
+		return nil // only a pipeline's first error is reported, so b had none
+	}
+	return err
+}
+
+// sendOnce runs one command at most once. Unlike a transaction, it can remove
+// data from a full server: Redis 7 then refuses everything inside MULTI.
+func (db *DB) sendOnce(ctx context.Context, cmd redis.Cmder) error {
+	return db.send(ctx, func(p redis.Pipeliner) { queue(ctx, p, unrepeatable{cmd}) })
+}
+
+// An unrepeatable is a command that go-redis may not send again when its reply is lost.
+type unrepeatable struct{ redis.Cmder }
+
+func (unrepeatable) NoRetry() bool { return true }
 
 // transact runs commands on keys of one group, all together and at most once.
 func (db *DB) transact(ctx context.Context, b batch) error {
 	if err := db.check(); err != nil {
 		return err
 	}
+	if db.pinned != nil {
+		return db.exec(ctx, db.pinned.TxPipeline(), b)
+	}
 	return db.exec(ctx, db.client.TxPipeline(), b)
+}
+
+// readTogether reads keys of one group at one moment, or in order if the server
+// is too full for a transaction. So it may call b twice.
+func (db *DB) readTogether(ctx context.Context, b batch) error {
+	err := db.transact(ctx, b)
+	if refusedWith(err, "OOM") {
+		return db.send(ctx, b)
+	}
+	return err
+}
+
+// pin calls f with a DB that has one connection, to the master of key. It never
+// dials another, so all that f sends reaches the same process, or fails.
+//
+// WATCH is how any client lends a connection. So a transaction in f fails if it is
+// the first, and key has changed.
+func (db *DB) pin(ctx context.Context, key string, f func(node *DB) error) error {
+	if err := cmp.Or(db.check(), ctx.Err()); err != nil {
+		return err
+	}
+	return db.pinThrough(ctx, db.client, f, key)
+}
+
+func (db *DB) pinThrough(ctx context.Context, client redis.UniversalClient, f func(node *DB) error, keys ...string) error {
+	lent := false
+	err := client.Watch(ctx, func(conn *redis.Tx) error {
+		node := *db
+		node.pinned, lent = conn, true
+		return f(&node)
+	}, keys...)
+	if lent {
+		return err
+	}
+	return db.diagnose(ctx, err, nil)
 }
 
 // A write is some commands on one key, and on its scratch keys.
@@ -92,7 +165,13 @@ func (db *DB) exec(ctx context.Context, p redis.Pipeliner, b batch) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	cmds, err := db.run(ctx, p, b)
+	b(p)
+	cmds, err := p.Exec(ctx)
+	return db.diagnose(ctx, err, cmds)
+}
+
+// diagnose learns from the error of some commands, and explains it.
+func (db *DB) diagnose(ctx context.Context, err error, cmds []redis.Cmder) error {
 	if refusedWith(err, "CROSSSLOT") {
 		db.hasSlots.Store(true)
 	}
@@ -110,65 +189,4 @@ func (db *DB) exec(ctx context.Context, p redis.Pipeliner, b batch) error {
 		cluster.ReloadState(ctx)
 	}
 	return err
-}
-
-func (db *DB) run(ctx context.Context, p redis.Pipeliner, b batch) ([]redis.Cmder, error) {
-	if !db.oneNode {
-		return execWatched(ctx, p, b)
-	}
-	b(p)
-	return p.Exec(ctx)
-}
-
-// refused reports whether err is the server's reply, and not a failure to get one.
-func refused(err error) bool {
-	_, ok := errors.AsType[redis.Error](err)
-	return ok
-}
-
-// explain adds what the server's refusal leaves out.
-func explain(err error, cmds []redis.Cmder) error {
-	for _, cmd := range cmds {
-		if refusedWith(cmd.Err(), "WRONGTYPE") || refusedWith(cmd.Err(), "INVALIDOBJ") {
-			return wrongType(keyOf(cmd), cmd.Err())
-		}
-	}
-	switch {
-	case redis.HasErrorPrefix(err, "EXECABORT"): // older clients drop the cause
-		return fmt.Errorf("%w (the server may be full, a replica, moving this slot, or a cluster that needs a cluster client)", err)
-	case redis.HasErrorPrefix(err, "NOPERM"):
-		return fmt.Errorf("%w (docs/scaling.md has the ACL; if MULTI was refused, the write may have happened)", err)
-	case redis.HasErrorPrefix(err, "MOVED"):
-		return fmt.Errorf("%w (a cluster needs a cluster client, which follows a key that has moved)", err)
-	}
-	return err
-}
-
-// keyOf returns the first key of one of our commands.
-func keyOf(cmd redis.Cmder) string {
-	at := 1
-	switch cmd.Name() {
-	case "bitop", "xgroup", "xinfo":
-		at = 2
-	case "eval":
-		at = 3
-	}
-	if args := cmd.Args(); len(args) > at {
-		return fmt.Sprint(args[at])
-	}
-	return ""
-}
-
-// subcommand queues a command like XINFO STREAM, whose key comes third. Many
-// releases of the cluster client would take the second word for the key, and
-// send the command to another node, apart from its transaction.
-func subcommand(ctx context.Context, p redis.Pipeliner, args ...any) *redis.Cmd {
-	cmd := redis.NewCmd(ctx, args...)
-	cmd.SetFirstKeyPos(2)
-	_ = p.Process(ctx, cmd) // it only queues
-	return cmd
-}
-
-func unexpected(cmd *redis.Cmd) error {
-	return fmt.Errorf("unexpected reply to %s: %.200s", cmd.Name(), fmt.Sprint(cmd.Val()))
 }
