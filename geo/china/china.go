@@ -62,6 +62,13 @@ func (b BD09) GCJ02() GCJ02 { return GCJ02(unshift(shiftBD, geo.Point(b))) }
 // WGS84 converts b to WGS-84.
 func (b BD09) WGS84() geo.Point { return b.GCJ02().WGS84() }
 
+// GCJ02ToWGS84 converts a point that holds GCJ-02 degrees. It suits the ToWGS84 of
+// a zone.Format, for zones that were drawn on Amap or Tencent's map.
+func GCJ02ToWGS84(p geo.Point) geo.Point { return GCJ02(p).WGS84() }
+
+// BD09ToWGS84 is like [GCJ02ToWGS84], for Baidu's map.
+func BD09ToWGS84(p geo.Point) geo.Point { return BD09(p).WGS84() }
+
 // unshift finds the point that shift takes to target. A shift barely changes
 // from place to place, so each correction leaves a thirtieth of the error at
 // most, and six take a kilometre down to microns.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/geo/china"
 	"github.com/footfall/footfall/geo/zone"
 )
 
@@ -35,4 +36,24 @@ func Example() {
 	// Output:
 	// [depot lakeside]
 	// []
+}
+
+// This circle was drawn on Amap, whose coordinates are GCJ-02.
+func ExampleFormat() {
+	const file = `{
+		"type": "Feature",
+		"properties": {"name": "pickup", "radius": 100},
+		"geometry": {"type": "Point", "coordinates": [120.1627, 30.2747]}
+	}`
+	amap := zone.Format{NameProperty: "name", ToWGS84: china.GCJ02ToWGS84}
+	zones, err := amap.Read(strings.NewReader(file))
+	if err != nil {
+		log.Fatal(err)
+	}
+	var set zone.Set
+	if err := set.Put(zones[0]); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(set.Containing(geo.Point{Lon: 120.158, Lat: 30.277})) // the shop, by GPS
+	// Output: [pickup]
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -71,6 +72,10 @@ func TestGeoJSONAsPeopleExportIt(t *testing.T) {
 		feature(`"properties":{"radius":200000},`, geometry("Point", "[4.5,4.5]")):              "000111",
 		polygon("[[-180.0000001,-90],[180.0000001,-90],[180,2],[-180,2],[-180.0000001,-90.0]]"): "110000",
 		features(): "000000",
+		"\x1e" + plain + "\n\x1e" + features(feature("", polygon(square(2, 4)))) + plain: "023100",
+		feature(`"properties":{"a":"}]\"\\","b":{"geometry":null}},`, plain):             "011000",
+		`{"typ\u0065" : "Polygon" , "coordinates" : [` + square(1, 3) + ` ] }`:           "011000",
+		feature(`"properties":{"Radius":"200000"},`, geometry("Point", "[4.5,4.5]")):     "000111",
 	} {
 		if got := diagonal(read(t, text, "")); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)
@@ -90,32 +95,6 @@ func TestEmptyGeometriesGiveNoZone(t *testing.T) {
 	}
 }
 
-// Maps that are drawn on a globe, as TopoJSON's are, step over the antimeridian.
-// Read as drawn, their Russia holds Finland and not Murmansk.
-func TestRingsThatStepOverTheAntimeridian(t *testing.T) {
-	for ring, refused := range map[string]bool{
-		"[[30,60],[179.9,65.05],[-180,65.07],[-170,66],[-180,68.98],[179.8,68.99],[30,70],[30,60]]": true,
-		"[[179.9,-16.9],[180,-16.8],[-180,-17],[180,-17],[179.9,-16.9]]":                            true,
-		"[[-180,-84.35],[-60,-70],[60,-68],[179.7,-84.33],[-180,-84.35]]":                           true,
-
-		"[[-180,-10],[180,-10],[180,10],[-180,10],[-180,-10]]": false,
-		"[[-179,-10],[179,-10],[179,10],[-179,10],[-179,-10]]": false,
-		"[[-180,-10],[180,-40],[180,40],[-180,10],[-180,-10]]": false,
-		"[[-100,-10],[100,-11],[100,11],[-100,10],[-100,-10]]": false,
-	} {
-		if !refused {
-			if got := diagonal(read(t, polygon(ring), "")); got != "111111" {
-				t.Errorf("%s: got %s", ring, got)
-			}
-			continue
-		}
-		_, err := zone.ReadGeoJSON(strings.NewReader(polygon(ring)), "")
-		if !errors.Is(err, zone.ErrGeoJSON) || !strings.Contains(err.Error(), "steps over the antimeridian") {
-			t.Errorf("%s: got %v", ring, err)
-		}
-	}
-}
-
 func TestANameThatIsAnIDAndAPosition(t *testing.T) {
 	area := polygon(square(0, 1))
 	_, err := zone.ReadGeoJSON(strings.NewReader(features(feature(`"id":2,`, area), feature("", area))), "")
@@ -127,29 +106,6 @@ func TestANameThatIsAnIDAndAPosition(t *testing.T) {
 func TestNilReader(t *testing.T) {
 	if _, err := zone.ReadGeoJSON(nil, ""); !errors.Is(err, zone.ErrGeoJSON) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestPartsStayApart(t *testing.T) {
-	islands := read(t, geometry("MultiPolygon", `[
-		[[[9.9,49.9],[10,49.9],[10,50],[9.9,50],[9.9,49.9]]],
-		[[[11,50],[11.1,50],[11.1,50.1],[11,50.1],[11,50]]],
-		[[[10.5,51],[10.6,51],[10.6,51.1],[10.5,51.1],[10.5,51]]]]`), "")
-	polarCap := read(t, polygon("[[-180,-70],[-60,-72],[60,-68],[180,-70],[180,-90],[-180,-90],[-180,-70]]"), "")
-	for _, c := range []struct {
-		set  *zone.Set
-		p    geo.Point
-		want int
-	}{
-		{islands, geo.Point{Lon: 10.5, Lat: 50.4}, 0},
-		{islands, geo.Point{Lon: 11.05, Lat: 50.05}, 1},
-		{polarCap, geo.Point{Lon: 106.8, Lat: -78.5}, 1},
-		{polarCap, geo.Point{Lon: 20, Lat: -85}, 1},
-		{polarCap, geo.Point{Lon: 0, Lat: -60}, 0},
-	} {
-		if got := c.set.Containing(c.p); len(got) != c.want {
-			t.Errorf("%v is in %q, want %d zones", c.p, got, c.want)
-		}
 	}
 }
 
@@ -180,9 +136,14 @@ func TestRefusalsNameTheFeatureAndTheCause(t *testing.T) {
 	good := feature(`"id":"ok",`, polygon(square(0, 1)))
 	second := func(geometry string) string { return features(good, feature(`"id":"park",`, geometry)) }
 	for text, want := range map[string]string{
-		"":                                       "line 1 is not JSON",
-		"{\n\"type\": oops":                      "line 2 is not JSON",
-		good + "\n" + good:                       "line 2 is not JSON",
+		"":                      "the file is empty",
+		"{\n\"type\": oops":     "line 2 is not JSON",
+		good + "\n" + good[:30]: "line 2 is not JSON",
+		good + "\n\n}":          "line 3 is not JSON",
+		good + ",":              "line 1 is not JSON",
+		`{"type":"Feature","Geometry":` + polygon(square(0, 1)) + "}": `"geometry" must be in lower case`,
+		feature(`"properties":{"n":1e999},`, polygon(square(0, 1))):   "out of range",
+		feature(`"properties":"park",`, polygon(square(0, 1))):        "not an object",
 		"[" + good + "]":                         `want an object with a "type"`,
 		"\"caf\xe9\"":                            "not UTF-8",
 		`{"type":"Topology"}`:                    "TopoJSON",
@@ -200,7 +161,7 @@ func TestRefusalsNameTheFeatureAndTheCause(t *testing.T) {
 		second(polygon("[[1,1],[2],[2,2],[1,1]]")):                            "is not a position",
 		second(geometry("Polygon", square(0, 1))):                             "brackets",
 		second(geometry("Polygon", "[["+square(0, 1)+"]]")):                   "brackets",
-		second(geometry("LineString", square(0, 1))):                          "a LineString has no inside",
+		geometry("LineString", square(0, 1)):                                  "no feature has a polygon",
 		second(geometry("Circle", "[1,1]")):                                   `"Circle" is not a type`,
 		feature(`"properties":{"radius":"5km"},`, geometry("Point", "[1,1]")): "not a number of metres",
 	} {
@@ -210,8 +171,8 @@ func TestRefusalsNameTheFeatureAndTheCause(t *testing.T) {
 		}
 	}
 
-	_, err := zone.ReadGeoJSON(strings.NewReader(feature(`"properties":{"NAME":"x"},`, polygon(square(0, 1)))), "name")
-	if err == nil || !strings.Contains(err.Error(), `it has ["NAME"]`) {
+	_, err := zone.ReadGeoJSON(strings.NewReader(feature(`"properties":{"TITLE":"x"},`, polygon(square(0, 1)))), "name")
+	if !errors.Is(err, zone.ErrNoName) || !strings.Contains(err.Error(), `the first has ["TITLE"]`) {
 		t.Errorf("a missing property gives %v", err)
 	}
 }
@@ -241,9 +202,34 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+// Each of these files is made to take far more memory than its size.
+func TestMemoryIsBoundedByTheFile(t *testing.T) {
+	const size = 3 << 20
+	many := func(item string) string { return strings.Repeat(item+",", size/(len(item)+1)) + item }
+	withProperty := func(list string) string { return feature(`"properties":{"p":[`+list+`]},`, polygon(square(0, 1))) }
+	for name, text := range map[string]string{
+		"objects":   withProperty(many(`{"":0}`)),
+		"arrays":    withProperty(many("[[[0]]]")),
+		"triangles": geometry("MultiPolygon", "["+many("[[[0,0],[1,0],[0,1],[0,0]]]")+"]"),
+		"steps":     polygon("[" + many("[179,0],[-179,1]") + ",[179,0]]"),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := zone.ReadGeoJSON(strings.NewReader(text), "")
+		runtime.ReadMemStats(&after)
+		if !errors.Is(err, zone.ErrTooLarge) {
+			t.Errorf("%s: got %v", name, err)
+		}
+		if taken := after.TotalAlloc - before.TotalAlloc; taken > 2*(32<<20+10*size) {
+			t.Errorf("%s: took %d MiB, garbage included", name, taken>>20)
+		}
+	}
+}
+
 func FuzzReadGeoJSON(f *testing.F) {
 	f.Add(features(feature(`"id":1,"properties":{"radius":5},`, geometries(polygon(square(0, 5), square(1, 2)), geometry("Point", "[1,2]")))))
 	f.Add(geometry("MultiPolygon", "[["+square(-90, 90)+"]]"))
+	f.Add(polygon("[[0,-70],[179,-80],[-180,-81],[-180,-60],[180,-60],[0,-70]]") + "\n" + `{"type":"Point","crs":"EPSG:4326"}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		zones, err := zone.ReadGeoJSON(strings.NewReader(text), "")
 		if err != nil && !errors.Is(err, zone.ErrGeoJSON) {

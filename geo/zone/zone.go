@@ -16,7 +16,8 @@ import (
 var (
 	ErrZone     = errors.New("invalid zone")
 	ErrGeoJSON  = errors.New("unusable GeoJSON")
-	ErrTooLarge = errors.New("too large") // past a limit of [ReadGeoJSON]; also an ErrGeoJSON
+	ErrTooLarge = errors.New("too large")          // past a limit of [ReadGeoJSON]; also an ErrGeoJSON
+	ErrNoName   = errors.New("no zone has a name") // under the given property; also an ErrGeoJSON
 )
 
 // A Zone is a part of the Earth with a name.

@@ -79,6 +79,11 @@ func NewRings(rings [][]Point) Area {
 	for _, ring := range rings {
 		edges = appendRing(edges, ring)
 	}
+	return areaInside(edges)
+}
+
+// areaInside returns the area that edges enclose, in any order. It keeps the slice.
+func areaInside(edges []segment) Area {
 	// Two neighbours draw their border in opposite directions. Turned the same way,
 	// it rounds the same way, so a point on it is in exactly one of them.
 	for i, e := range edges {

@@ -12,6 +12,11 @@ func Seal[T comparable](v T) Sealed[T] { return Sealed[T]{v} }
 
 func (s Sealed[T]) open() T { return s.value }
 
+func (s *Sealed[T]) fill(v T) { s.value = v }
+
+// FillArea puts a in a geo.Area, for a package that makes one as geo cannot.
+func FillArea(geoArea interface{ fill(Area) }, a Area) { geoArea.fill(a) }
+
 // A holder is a type that embeds a Sealed.
 type holder[T any] interface{ open() T }
 
