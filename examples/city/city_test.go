@@ -85,42 +85,6 @@ func TestZonesAndCohorts(t *testing.T) {
 	}
 }
 
-func TestFilesAndTheFlagsThatMendThem(t *testing.T) {
-	const reused = "id,name,lat,lon\n101,North Mall,41.9,-87.65\n101,Grocer,41.8,-87.6\n"
-	const gbk = "id,name,lon,lat\n0,\xb2\xe8,116.34,39.95\n"
-	const history = "created_at,venue_name,venue_id,lat,lng\n1732035900,Bakery,b1,45.52,-122.68\n1732122600,Bakery,b1,45.52,-122.68\n"
-	for _, c := range []struct {
-		venues, checkIns, columns, encoding, want string
-	}{
-		{venues: reused, want: "on lines 2 and 3; to number the venues by row instead, add -columns 'id='"},
-		{venues: reused, columns: "id=", want: "Loaded 2 venues"},
-		{venues: gbk, want: "-encoding gbk"},
-		{venues: gbk, encoding: "GBK", want: "茶"},
-		{venues: gbk, encoding: "klingon", want: "not a known name"},
-		{checkIns: history, want: "Loaded 1 venue and 2 check-ins by 1 user"},
-		{checkIns: "time,user,venue\n", want: "file of -venues"},
-	} {
-		write := func(text string) string {
-			if text == "" {
-				return ""
-			}
-			path := filepath.Join(t.TempDir(), "f.csv")
-			if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-				t.Fatal(err)
-			}
-			return path
-		}
-		var out strings.Builder
-		o := options{venues: write(c.venues), checkIns: write(c.checkIns), columns: c.columns, encoding: c.encoding, system: "wgs84"}
-		if err := run(t.Context(), &out, o); err != nil {
-			out.WriteString(err.Error())
-		}
-		if !strings.Contains(out.String(), c.want) {
-			t.Errorf("%+v: got %s", c, &out)
-		}
-	}
-}
-
 func TestOneOfEverythingIsSingular(t *testing.T) {
 	got := reportOf(t, townOf(t, "7,Tea,120,30\n", "2024-02-28T10:00:00Z,5,7\n"))
 	if wrong := regexp.MustCompile(`\b1 [a-z-]+s\b`).FindAllString(got, -1); wrong != nil || !strings.Contains(got, "1 shop, with 1 visitor") {

@@ -13,9 +13,11 @@
 // describes its own venues.
 //
 // The usual headings are known, such as x, longitude, venue_id and created_at.
-// Name any other with -columns 'id=Store Number,name=Store Name'. A time may be a
-// date and time in most spellings, or Unix seconds or milliseconds. Its day is
-// that of -zone, whatever offset the file gives beside it.
+// Name any other with -columns 'id=Store Number,name=Store Name', or number the
+// columns of a file with no header, as in -columns 'name=1,lat=3,lon=4'. A time may
+// be a date and time in most spellings, or Unix seconds or milliseconds. Its day is
+// that of -zone, whatever offset the file gives beside it. A row with no place or
+// no user is left out, and the report starts by saying how many were.
 //
 // With -redis it keeps everything in Redis or Valkey, and leaves it there. Give
 // one address for a server, or two or more for a cluster. Loading the same files
@@ -46,6 +48,7 @@ type options struct {
 	venues, checkIns  string
 	columns, encoding string
 	zones, zoneName   string
+	zoneSystem        string
 	near, system      string
 	zone              string
 	user              string
@@ -56,10 +59,11 @@ func main() {
 	var o options
 	flag.StringVar(&o.venues, "venues", "", "CSV `file` of venues (default: a made-up town)")
 	flag.StringVar(&o.checkIns, "checkins", "", "CSV `file` of check-ins at those venues, or with venues of its own")
-	flag.StringVar(&o.columns, "columns", "", "`list` of unusual headings, like 'id=Store Number,name=Store Name'")
+	flag.StringVar(&o.columns, "columns", "", "`list` of unusual headings or of column numbers, like 'id=Store Number,name=Store Name'")
 	flag.StringVar(&o.encoding, "encoding", "", "`name` of the CSV files' encoding, like gbk or windows-1252 (default: UTF-8)")
 	flag.StringVar(&o.zones, "zones", "", "GeoJSON `file` of zones, to report shops and visitors by")
 	flag.StringVar(&o.zoneName, "zones-name", "", "`property` that names each of those zones (default: name, if they have it)")
+	flag.StringVar(&o.zoneSystem, "zones-system", "wgs84", "coordinate `system` of those zones: wgs84, gcj02 or bd09")
 	flag.StringVar(&o.near, "near", "", "look for shops around `LON,LAT` (default: the busiest venue)")
 	flag.StringVar(&o.system, "system", "wgs84", "coordinate `system` of -near: wgs84, gcj02 or bd09")
 	flag.StringVar(&o.zone, "zone", "UTC", "time `zone` of the town's days, and of times that name none")
@@ -87,11 +91,13 @@ func run(ctx context.Context, w io.Writer, o options) error {
 	if err != nil {
 		return fmt.Errorf("-system: %w", err)
 	}
-	venues, checkIns, err := readData(o, zone)
+	var warnings []error
+	warn := func(err error) { warnings = append(warnings, err) }
+	venues, checkIns, err := readData(o, zone, warn)
 	if err != nil {
 		return err
 	}
-	zones, err := readZones(o.zones, o.zoneName)
+	zones, err := readZones(o, warn)
 	if err != nil {
 		return err
 	}
@@ -101,7 +107,9 @@ func run(ctx context.Context, w io.Writer, o options) error {
 		if err != nil {
 			return fmt.Errorf("-near: %w", err)
 		}
-		near = toWGS84(near)
+		if toWGS84 != nil {
+			near = toWGS84(near)
+		}
 	}
 
 	home := inMemory()
@@ -126,6 +134,9 @@ func run(ctx context.Context, w io.Writer, o options) error {
 	}
 	if o.user != "" && !c.users[o.user] {
 		return fmt.Errorf("-user: %q has no check-ins", o.user)
+	}
+	for _, warning := range warnings {
+		fmt.Fprintf(w, "Note: %v.\n", warning)
 	}
 	fmt.Fprintf(w, "Loaded %s and %s by %s.\n", plural(len(venues), "venue"), plural(len(checkIns), "check-in"), plural(len(c.users), "user"))
 	return c.report(ctx, w, near, zones, o.user)
@@ -158,15 +169,15 @@ func parsePoint(s string) (geo.Point, error) {
 	return p, p.Validate()
 }
 
-// parseSystem returns the conversion from a coordinate system.
+// parseSystem returns the conversion from a coordinate system, or nil if it needs none.
 func parseSystem(name string) (toWGS84 func(geo.Point) geo.Point, err error) {
 	switch strings.ToLower(strings.ReplaceAll(name, "-", "")) {
-	case "wgs84":
-		return func(p geo.Point) geo.Point { return p }, nil
+	case "wgs84", "":
+		return nil, nil
 	case "gcj02":
-		return func(p geo.Point) geo.Point { return china.GCJ02{Lon: p.Lon, Lat: p.Lat}.WGS84() }, nil
+		return china.GCJ02ToWGS84, nil
 	case "bd09":
-		return func(p geo.Point) geo.Point { return china.BD09{Lon: p.Lon, Lat: p.Lat}.WGS84() }, nil
+		return china.BD09ToWGS84, nil
 	}
 	return nil, fmt.Errorf("%q is not wgs84, gcj02 or bd09", name)
 }

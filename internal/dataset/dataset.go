@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log"
 	"strconv"
 	"time"
 
@@ -19,6 +20,7 @@ var (
 	ErrNotUTF8  = errors.New("is not UTF-8")
 	ErrNoColumn = errors.New("found no")
 	ErrReusedID = errors.New("names two different venues")
+	ErrOneUser  = errors.New("no column is known to name the user, so all the check-ins count as one person's") // only a warning
 )
 
 // A Venue is a place that users check in at.
@@ -45,27 +47,47 @@ type Format struct {
 	Columns  Columns           // those that do not go by a usual name
 	Encoding encoding.Encoding // nil: UTF-8, or what a byte order mark says
 	Zone     *time.Location    // of times that name none; nil: UTC
+	Warn     func(error)       // hears of rows that are left out, and of [ErrOneUser]; nil: the standard log
+}
+
+func (f Format) warn(err error) {
+	if f.Warn == nil {
+		log.Print(err)
+		return
+	}
+	f.Warn(err)
 }
 
 // ReadVenues is [Format.ReadVenues] with the zero Format.
 func ReadVenues(path string) ([]Venue, error) { return Format{}.ReadVenues(path) }
 
 // ReadVenues reads a file with the columns lon and lat, and optionally id, name
-// and category. With no id, venues are numbered by row from 1.
+// and category. With no id, venues are numbered by row from 1. A row with no place
+// is left out.
 func (f Format) ReadVenues(path string) ([]Venue, error) {
+	venues, _, err := f.readVenues(path)
+	return venues, err
+}
+
+// readVenues also returns the IDs of the rows with no place.
+func (f Format) readVenues(path string) (venues []Venue, placeless []string, err error) {
 	type sighting struct {
 		Venue
 		line int
 	}
-	var venues []Venue
 	seen := map[string]sighting{}
 	want := layout{required: []column{lon, lat}, optional: []column{id, name, category}}
-	err := f.readTable(path, want, func(r row) error {
+	err = f.readTable(path, want, func(r row) error {
+		number := strconv.Itoa(len(venues) + len(placeless) + 1)
 		v, err := r.venue()
+		if errors.Is(err, errNoPlace) {
+			given, _ := r.need(id, number) // a footnote has no ID either
+			placeless = append(placeless, given)
+		}
 		if err != nil {
 			return err
 		}
-		v.ID, err = r.need(id, strconv.Itoa(len(venues)+1))
+		v.ID, err = r.need(id, number)
 		if err != nil {
 			return err
 		}
@@ -80,26 +102,40 @@ func (f Format) ReadVenues(path string) ([]Venue, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return venues, nil
+	return venues, placeless, nil
+}
+
+// ReadPair reads a file of venues and a file of check-ins at them. It leaves out
+// the check-ins at a venue that has no place.
+func (f Format) ReadPair(venuesPath, checkInsPath string) ([]Venue, []CheckIn, error) {
+	venues, placeless, err := f.readVenues(venuesPath)
+	if err != nil || len(venues) == 0 {
+		return nil, nil, err
+	}
+	checkIns, err := f.readCheckIns(checkInsPath, spellingsOf(venues, placeless))
+	return venues, checkIns, err
 }
 
 // ReadCheckIns reads a file with the columns time and venue, and optionally
 // user. Each venue is the ID of one of venues.
 func (f Format) ReadCheckIns(path string, venues []Venue) ([]CheckIn, error) {
-	known := make(map[string]bool, len(venues))
-	for _, v := range venues {
-		known[v.ID] = true
-	}
+	return f.readCheckIns(path, spellingsOf(venues, nil))
+}
+
+func (f Format) readCheckIns(path string, venues spellings) ([]CheckIn, error) {
 	var checkIns []CheckIn
 	want := layout{required: []column{when, venue}, optional: []column{user}}
 	err := f.readTable(path, want, func(r row) error {
-		if !known[r.get(venue)] {
-			return fmt.Errorf("venue %q is not among the venues", r.get(venue))
+		venueID, err := venues.find(r.get(venue))
+		if err != nil {
+			return err
 		}
-		c, err := r.checkIn(r.get(venue), f.Zone)
-		checkIns = append(checkIns, c)
+		c, err := r.checkIn(venueID, f.Zone)
+		if err == nil {
+			checkIns = append(checkIns, c)
+		}
 		return err
 	})
 	if err != nil {
@@ -135,7 +171,9 @@ func (f Format) ReadBoth(path string) ([]Venue, []CheckIn, error) {
 			venues = append(venues, v)
 		}
 		c, err := r.checkIn(v.ID, f.Zone)
-		checkIns = append(checkIns, c)
+		if err == nil {
+			checkIns = append(checkIns, c)
+		}
 		return err
 	})
 	if err != nil {
@@ -146,6 +184,9 @@ func (f Format) ReadBoth(path string) ([]Venue, []CheckIn, error) {
 
 // venue returns the row's venue, but for its ID.
 func (r row) venue() (v Venue, err error) {
+	if isMissing(r.get(lon)) || isMissing(r.get(lat)) {
+		return Venue{}, errNoPlace
+	}
 	v = Venue{Name: r.get(name), Category: r.get(category)}
 	v.Point.Lon, err = parseDegrees(lon, r.get(lon))
 	if err != nil {
@@ -163,9 +204,12 @@ func (r row) checkIn(venueID string, zone *time.Location) (CheckIn, error) {
 	if err != nil {
 		return CheckIn{}, err
 	}
-	who, err := r.need(user, soleUser)
-	if err != nil {
-		return CheckIn{}, err
+	who := soleUser
+	if r.has(user) {
+		who = r.get(user)
+	}
+	if isMissing(who) {
+		return CheckIn{}, errNoUser
 	}
 	who, err = parseUser(who)
 	return CheckIn{Time: at, User: who, Venue: venueID}, err

@@ -65,14 +65,12 @@ func TestErrorsNameFileLineAndCause(t *testing.T) {
 		checkIns + "2010-02-03,1.23E+09,7":            `f.csv:4: user "1.23E+09" has an exponent`,
 		venues + "1,a,39.9,116.4":                     "look swapped",
 		venues + "1,a,east,1":                         `f.csv:2: lon "east"`,
-		venues + "1,a,1":                              "f.csv:2: no value for lat",
 		venues + "1,a,1,5,2,5":                        "f.csv:2: 6 fields",
 		venues + "1,caf\xe9,1,1":                      "not UTF-8",
 		venues + "1,a,1,1\n1,b,2,2":                   `f.csv:3: id "1" names two different venues, on lines 2 and 3`,
 		venues + "1,a,1,1\n2,\"b,2,2\n":               `f.csv:3: extraneous or missing "`,
 		checkIns + "03/04/2010 17:09,1,7":             `f.csv:4: time "03/04/2010 17:09" could have the day or the month first`,
 		checkIns + "2010-02-30 17:09,1,7":             "not a real date",
-		checkIns + "2010-02-03 17:09,,7":              "f.csv:4: no value for user",
 		checkIns + "1.73E+09,1,7":                     "has an exponent",
 		checkIns + "201002031709,1,7":                 "not a real date",
 		checkIns + "Thu Mar  4 17:09:00 CST 2010,1,7": "abbreviation",
@@ -100,6 +98,8 @@ func TestFormats(t *testing.T) {
 	}{
 		{stores, "id=Store Number, Name = shop", nil, []Venue{{"101", "North Mall", "", mall}, {"102", "Airport", "", airport}}},
 		{stores, "id=", nil, []Venue{{"1", "", "", mall}, {"2", "", "", airport}}},
+		{"\nid;41,9;-87,65\n", "name=1,lat=2,lon=3", nil, []Venue{{"1", "id", "", mall}}},
+		{stores, "id=1,name=3", nil, []Venue{{"101", "North Mall", "", mall}, {"102", "Airport", "", airport}}},
 		{"lat,lon\n\n41.9,-87.65\n", "", nil, []Venue{{"1", "", "", mall}}},
 		{"name,\xbe\xad\xb6\xc8,lat\n\xb2\xe8,-87.65,41.9\n", "", simplifiedchinese.GBK, []Venue{{"1", "茶", "", mall}}},
 	} {
@@ -115,6 +115,9 @@ func TestFormats(t *testing.T) {
 
 	if _, err := (Format{Columns: Columns{name: "Shpo"}}).ReadVenues(file(t, stores)); !errors.Is(err, ErrNoColumn) {
 		t.Errorf("a misspelt heading gives %v", err)
+	}
+	if got, err := (Format{Columns: Columns{lat: "1", lon: "2"}}).ReadVenues(file(t, "0,1\n41.9,-87.65\n")); err == nil {
+		t.Errorf("a header of numbers gives %v", got)
 	}
 	for _, list := range []string{"id", "colour=Colour", "id=a,"} {
 		if _, err := ParseColumns(list); err == nil {
@@ -140,8 +143,39 @@ func TestOneFileWithVenuesAndCheckIns(t *testing.T) {
 	}
 }
 
+func TestRowsThatAreLeftOutAreReported(t *testing.T) {
+	var warnings []string
+	f := Format{Warn: func(err error) { warnings = append(warnings, filepath.Base(err.Error())) }}
+	venues, checkIns, err := f.ReadPair(
+		file(t, "name,lon,lat\nLost,,\nTea,1,2\nHalf,NULL,2\n"),
+		file(t, "time,user,venue\n2024-03-01,ann,1\n2024-03-02,ann,2.0\n2024-03-03,n/a,2\n2024-03-04,ann,\n"))
+	wantWarnings := []string{
+		"f.csv: 2 rows had no place and were left out, the first on line 2",
+		"f.csv: 2 rows had no place and were left out, the first on line 2",
+		"f.csv: 1 row had no user and was left out, on line 4",
+	}
+	if err != nil || !slices.Equal(warnings, wantWarnings) ||
+		!slices.Equal(venues, []Venue{{"2", "Tea", "", geo.Point{Lon: 1, Lat: 2}}}) ||
+		!slices.Equal(checkIns, []CheckIn{{time.Date(2024, 3, 2, 0, 0, 0, 0, time.UTC), "ann", "2"}}) {
+		t.Errorf("got %v, %v, %q, %v", venues, checkIns, warnings, err)
+	}
+}
+
+func TestASpellingFindsOnlyOneVenue(t *testing.T) {
+	s := spellingsOf([]Venue{{ID: "07"}, {ID: "007"}, {ID: "08"}}, nil)
+	for given, want := range map[string]string{"07": "07", "007": "007", "7": "", "8": "08", "8.0": "08"} {
+		if got, err := s.find(given); got != want || (err != nil) != (want == "") {
+			t.Errorf("%q: got %q, %v", given, got, err)
+		}
+	}
+}
+
 func TestUsersAreAnyText(t *testing.T) {
-	for text, want := range map[string]string{"u_ann": "u_ann", "007": "7", "1541815603606036480": "1541815603606036480", "3e41": "3e41"} {
+	for text, want := range map[string]string{
+		"u_ann": "u_ann", "007": "7", "1,001": "1001", "1.001": "1001", "1\u00a0001": "1001", "1001.0": "1001",
+		"１００１": "1001", "1.5": "1.5", "v1.0": "v1.0", "192.168.100.200": "192.168.100.200", "1541815603606036480": "1541815603606036480",
+		"3e41": "3e41",
+	} {
 		if got, err := parseUser(text); got != want || err != nil {
 			t.Errorf("%q: got %q, %v", text, got, err)
 		}

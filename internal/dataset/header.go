@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -13,9 +14,9 @@ type layout struct{ required, optional []column }
 
 // A header says where each column is.
 type header struct {
-	line      int
+	line      int // the rows follow it; 0 if they start the file
 	separator rune
-	width     int
+	headings  []string // all empty in a file with no header
 	places    map[column]int
 
 	missing   []string // what keeps the line from being the header
@@ -34,12 +35,24 @@ func (f Format) findHeader(text string, want layout) (h header, rest string, err
 	}
 	var closest header
 	rest = text
+	headless := f.Columns.numbers(want.required)
 	for line := 1; line <= maxTitleLines+1 && rest != ""; line++ {
 		var candidate string
 		candidate, rest, _ = strings.Cut(rest, "\n")
-		for _, separator := range ",;\t|" {
-			h := f.readHeader(candidate, separator, want)
-			h.line = line
+		for _, separator := range "\t;|," { // a comma is the likeliest to be part of a value
+			headings, _ := newReader(candidate, separator).Read() // a title need not be CSV
+			if headless {
+				if countsFromZero(headings) {
+					return header{line: line}, "", errors.New("this line numbers the columns from 0: remove it, and count them from 1")
+				}
+				clear(headings)
+			}
+			h := f.readHeader(headings, want)
+			h.line, h.separator = line, separator
+			if len(h.missing) == 0 && headless {
+				h.line = 0
+				return h, text, nil
+			}
 			if len(h.missing) == 0 {
 				return h, rest, h.ambiguity
 			}
@@ -55,9 +68,19 @@ func (f Format) findHeader(text string, want layout) (h header, rest string, err
 		want.required, ErrNoColumn, strings.Join(closest.missing, ", "))
 }
 
-func (f Format) readHeader(line string, separator rune, want layout) header {
-	headings, _ := newReader(line, separator).Read() // a title need not be CSV
-	h := header{separator: separator, width: len(headings), places: map[column]int{}}
+// countsFromZero recognises the header that pandas gives to columns with no names.
+// It would pass for a row of numbers.
+func countsFromZero(fields []string) bool {
+	for i, field := range fields {
+		if field != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return len(fields) > 1
+}
+
+func (f Format) readHeader(headings []string, want layout) header {
+	h := header{headings: headings, places: map[column]int{}}
 	for _, c := range slices.Concat(want.required, want.optional) {
 		places := f.Columns.places(c, headings)
 		switch {
@@ -74,4 +97,12 @@ func (f Format) readHeader(line string, separator rune, want layout) header {
 		}
 	}
 	return h
+}
+
+// mayHideUser reports whether no column is known to be the user's, although one of
+// those that play no part could be.
+func (f Format) mayHideUser(h header) bool {
+	_, found := h.places[user]
+	_, given := f.Columns[user]
+	return !found && !given && len(h.headings) > len(h.places)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -51,8 +52,32 @@ func (r row) need(c column, ifAbsent string) (string, error) {
 // Excel for the Mac can still end lines with a bare carriage return.
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
+// A lack is what a row is left out for. Real exports have a few such rows.
+type lack string
+
+const (
+	errNoPlace lack = "place"
+	errNoUser  lack = "user"
+)
+
+func (l lack) Error() string { return "no " + string(l) }
+
+// leftOut has the lines of the rows with each lack.
+type leftOut map[lack][]int
+
+func (f Format) reportLeftOut(path string, rows leftOut) {
+	for _, l := range slices.Sorted(maps.Keys(rows)) {
+		lines := rows[l]
+		if len(lines) == 1 {
+			f.warn(fmt.Errorf("%s: 1 row had %w and was left out, on line %d", path, l, lines[0]))
+		} else {
+			f.warn(fmt.Errorf("%s: %d rows had %w and were left out, the first on line %d", path, len(lines), l, lines[0]))
+		}
+	}
+}
+
 // readTable passes each row of a CSV file to use, and adds the file and line to
-// any error. The required columns must have a value in every row.
+// any error. If the error is a lack, it goes on, and warns at the end.
 func (f Format) readTable(path string, want layout, use func(row) error) error {
 	raw, err := os.ReadFile(path)
 	if err != nil {
@@ -69,9 +94,14 @@ func (f Format) readTable(path string, want layout, use func(row) error) error {
 	}
 
 	reader := newReader(rest, h.separator)
+	left := leftOut{}
 	for {
 		fields, err := reader.Read()
 		if errors.Is(err, io.EOF) {
+			f.reportLeftOut(path, left)
+			if slices.Contains(want.optional, user) && f.mayHideUser(h) {
+				f.warn(fmt.Errorf("%s: %w: its headings are %.40q", path, ErrOneUser, h.headings))
+			}
 			return nil
 		}
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
@@ -82,11 +112,13 @@ func (f Format) readTable(path string, want layout, use func(row) error) error {
 		}
 		line, _ := reader.FieldPos(0)
 		r := row{&h, h.line + line, fields}
-		err = r.check(want.required)
+		err = r.check()
 		if err == nil {
 			err = use(r)
 		}
-		if err != nil {
+		if l, ok := errors.AsType[lack](err); ok {
+			left[l] = append(left[l], r.line)
+		} else if err != nil {
 			return fmt.Errorf("%s:%d: %w", path, r.line, err)
 		}
 	}
@@ -104,14 +136,9 @@ func isBlank(fields []string) bool {
 	return !slices.ContainsFunc(fields, func(f string) bool { return strings.TrimSpace(f) != "" })
 }
 
-func (r row) check(required []column) error {
-	if n := r.header.width; len(r.fields) > n && !isBlank(r.fields[n:]) {
+func (r row) check() error {
+	if n := len(r.header.headings); len(r.fields) > n && !isBlank(r.fields[n:]) {
 		return fmt.Errorf("%d fields under a header of %d: quote any that contains %q", len(r.fields), n, r.header.separator)
-	}
-	for _, c := range required {
-		if _, err := r.need(c, ""); err != nil {
-			return err
-		}
 	}
 	for _, f := range r.fields {
 		if !utf8.ValidString(f) {

@@ -3,16 +3,24 @@ package dataset
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/width"
 )
 
 // No coordinate reaches a thousand, so a comma can only be a decimal comma.
 var plainNumber = strings.NewReplacer(",", ".", "−", "-")
 
+// noValue has what databases, data frames and spreadsheets write in an empty cell.
+var noValue = []string{"", "-", "NULL", "null", `\N`, "None", "NA", "N/A", "n/a", "NaN", "#N/A", "#VALUE!", "#REF!", "#DIV/0!"}
+
+func isMissing(s string) bool { return slices.Contains(noValue, s) }
+
 func parseDegrees(c column, s string) (float64, error) {
-	degrees, err := strconv.ParseFloat(plainNumber.Replace(s), 64)
+	degrees, err := strconv.ParseFloat(plainNumber.Replace(width.Fold.String(s)), 64)
 	if err != nil {
 		return 0, fmt.Errorf("%s %q is not a number of degrees, like -73.98", c, s)
 	}
@@ -22,16 +30,31 @@ func parseDegrees(c column, s string) (float64, error) {
 // A spreadsheet that shows an ID like this also saves it so, less its last digits.
 var exponentForm = regexp.MustCompile(`^\d([.,]\d+[Ee]\+?|[Ee]\+)\d+$`)
 
-// parseUser takes any text. A small number loses its leading zeros, which a
-// spreadsheet keeps in some files and drops in others.
+// parseUser takes any text.
 func parseUser(s string) (string, error) {
 	if exponentForm.MatchString(s) {
 		return "", fmt.Errorf("user %q has an exponent, and may have lost digits: save the column as whole numbers", s)
 	}
-	if number, err := strconv.ParseUint(s, 10, 32); err == nil {
-		return strconv.FormatUint(number, 10), nil
+	return plainID(s), nil
+}
+
+var (
+	inThousands  = regexp.MustCompile(`^[1-9]\d{0,2}([,.'\pZ]\d{3})+$`)
+	notADigit    = regexp.MustCompile(`\D`)
+	zeroFraction = regexp.MustCompile(`[.,]00?$`)
+)
+
+// plainID spells a small whole number one way. A spreadsheet may save 1001 as
+// 01001 in one file, and as 1,001 or 1001.0 in another. Other text is unchanged.
+func plainID(s string) string {
+	digits := zeroFraction.ReplaceAllString(width.Fold.String(s), "")
+	if inThousands.MatchString(digits) {
+		digits = notADigit.ReplaceAllString(digits, "")
 	}
-	return s, nil
+	if number, err := strconv.ParseUint(digits, 10, 32); err == nil {
+		return strconv.FormatUint(number, 10)
+	}
+	return s
 }
 
 // timeLayouts are the spellings of a time that can be read only one way.
