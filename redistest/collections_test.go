@@ -52,7 +52,7 @@ func TestFieldsExpireByTheClock(t *testing.T) {
 		w.expect("HSET copy c 4", ":0")
 		w.expect("HTTL h FIELDS 2 a b", "*[:60 :2]")
 
-		srv.Advance(1500 * time.Millisecond)
+		srv.Advance(1499 * time.Millisecond)
 		w.expect("HGET h b", `$"2"`)
 		w.expect("WATCH h", `+"OK"`)
 		srv.Advance(time.Millisecond)

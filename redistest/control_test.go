@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"io"
+	"net"
 	"net/http/httptest"
 	"strconv"
 	"strings"
@@ -80,6 +81,18 @@ func TestPasswords(t *testing.T) {
 	}
 }
 
+func TestRemovingUsers(t *testing.T) {
+	srv := redistest.Start(t)
+	srv.RequireUserAuth("ann", "secret")
+	srv.RequireUserAuth("bo", "secret")
+	srv.RequireUserAuth("ann", "")
+	w := dialFake(t, srv)
+	w.expect("AUTH ann anything", `-"WRONGPASS invalid username-password pair or user is disabled."`)
+	w.expect("GET k", `-"NOAUTH Authentication required."`)
+	srv.RequireUserAuth("bo", "")
+	dialFake(t, srv).expect("CONFIG GET requirepass", `*[$"requirepass" $""]`)
+}
+
 func TestOnCommand(t *testing.T) {
 	srv := redistest.Start(t)
 	w := dialFake(t, srv)
@@ -107,7 +120,10 @@ func TestRestartKeepsDataAndPorts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	addr := srv.Addr()
+	if got := srv.Addr(); got != secure {
+		t.Errorf("Addr = %s, where the only port is %s", got, secure)
+	}
+	addr := listen(t, srv)
 	before := dialTCP(t, addr)
 	before.expect("SET k v", `+"OK"`)
 	srv.Stop()
@@ -123,6 +139,32 @@ func TestRestartKeepsDataAndPorts(t *testing.T) {
 	dialTCP(t, addr).expect("GET k", `$"v"`)
 	conn, err := tls.Dial("tcp", secure, &tls.Config{RootCAs: roots})
 	newWire(t, conn, err).expect("GET k", `$"v"`)
+}
+
+func TestRestartReopensWhatServeWasGiven(t *testing.T) {
+	type wrapped struct{ net.Listener }
+	for _, isWrapped := range []bool{false, true} {
+		srv := redistest.Start(t)
+		l, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if isWrapped {
+			l = wrapped{l}
+		}
+		served := make(chan error)
+		go func() { served <- srv.Serve(l) }()
+		dialTCP(t, l.Addr().String()).expect("SET k v", `+"OK"`)
+		if err := srv.Restart(); (err != nil) != isWrapped {
+			t.Errorf("Restart of a %T gave %v", l, err)
+		}
+		if err := errors.Join(<-served, srv.Restart()); err != nil {
+			t.Error(err)
+		}
+		if !isWrapped {
+			dialTCP(t, l.Addr().String()).expect("GET k", `$"v"`)
+		}
+	}
 }
 
 func TestClusterClient(t *testing.T) {

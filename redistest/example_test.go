@@ -3,6 +3,7 @@ package redistest_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -61,6 +62,42 @@ func ExampleServer_Fail() {
 	// Output:
 	// 0 OOM command not allowed
 	// 1 <nil>
+}
+
+func ExampleReply() {
+	srv := redistest.NewServer()
+	defer srv.Close()
+	rdb := redis.NewClient(&redis.Options{Dialer: srv.Dial})
+	defer rdb.Close()
+
+	srv.OnCommand(func(args []string) error {
+		if strings.EqualFold(args[0], "JSON.GET") {
+			return redistest.Reply(`{"name":"ann"}`)
+		}
+		return nil
+	})
+	fmt.Println(rdb.Do(context.Background(), "JSON.GET", "user:1").Result())
+	// Output: {"name":"ann"} <nil>
+}
+
+func ExampleServer_Failover() {
+	sentinel, first, second := redistest.NewServer(), redistest.NewServer(), redistest.NewServer()
+	defer sentinel.Close()
+	defer first.Close()
+	defer second.Close()
+	fmt.Println(sentinel.Monitor("mymaster", first, second))
+	rdb := redis.NewFailoverClient(&redis.FailoverOptions{MasterName: "mymaster", SentinelAddrs: []string{sentinel.Addr()}})
+	defer rdb.Close()
+
+	fmt.Println(rdb.Incr(context.Background(), "visits").Result())
+	first.Stop()
+	fmt.Println(sentinel.Failover("mymaster"))
+	fmt.Println(rdb.Incr(context.Background(), "visits").Result())
+	// Output:
+	// <nil>
+	// 1 <nil>
+	// <nil>
+	// 2 <nil>
 }
 
 func TestGoRedisUnderSynctest(t *testing.T) {

@@ -40,8 +40,8 @@ func TestTime(t *testing.T) {
 		a.expect("PTTL k", ":6000")
 		srv.Freeze()
 		time.Sleep(time.Hour)
-		srv.Advance(6 * time.Second)
-		a.expect("PTTL k", ":0")
+		srv.Advance(6*time.Second - time.Millisecond)
+		a.expect("PTTL k", ":1")
 		srv.Advance(time.Millisecond)
 		a.expect("DBSIZE", ":0")
 
@@ -57,6 +57,17 @@ func TestTime(t *testing.T) {
 		}
 		a.expect("XPENDING x g - + 1", `*[*[$"5000-0" $"ann" :1500 :1]]`)
 	})
+}
+
+func TestAdvanceByExactlyTheTTL(t *testing.T) {
+	srv := redistest.Start(t)
+	w := dialFake(t, srv)
+	for range 200 {
+		w.do(split("SET k v EX 10")...)
+		w.do(split("HSETEX h EX 10 FIELDS 1 f v")...)
+		srv.Advance(10 * time.Second)
+		w.expect("EXISTS k h", ":0")
+	}
 }
 
 // block sends a command, and lets the server get as far as it can with it.
@@ -166,7 +177,8 @@ func TestDo(t *testing.T) {
 		t.Errorf("got %#v, %v", got, err)
 	}
 	for _, command := range []string{
-		"SAVE", "REPLICAOF NO ONE", "MODULE LIST", "COMMAND DOCS", "CONFIG SET maxmemory 1mb",
+		"SAVE", "REPLICAOF NO ONE", "MODULE LIST", "COMMAND DOCS", "CONFIG SET maxclients 1", "JSON.SET k $ 1", "ft.search i q",
+		"CONFIG SET stream-node-max-entries 0",
 	} {
 		if _, err := srv.Do(split(command)...); err == nil || !strings.Contains(err.Error(), "redistest lacks") {
 			t.Errorf("%s: got %v", command, err)
@@ -175,6 +187,27 @@ func TestDo(t *testing.T) {
 	srv.Close()
 	if _, err := srv.Dial(t.Context(), "", ""); !errors.Is(err, redistest.ErrClosed) {
 		t.Errorf("Dial after Close gave %v", err)
+	}
+}
+
+func TestDoKeepsItsConnection(t *testing.T) {
+	srv := redistest.Start(t)
+	for _, step := range []struct {
+		command string
+		want    any
+	}{{"SELECT 3", "OK"}, {"MULTI", "OK"}, {"INCR n", "QUEUED"}, {"EXEC", []any{int64(1)}}} {
+		if got, err := srv.Do(split(step.command)...); err != nil || !reflect.DeepEqual(got, step.want) {
+			t.Errorf("%s: got %#v, %v", step.command, got, err)
+		}
+	}
+	w := dialFake(t, srv)
+	w.expect("GET n", "$nil")
+	w.do("SELECT", "3")
+	w.expect("GET n", `$"1"`)
+	for _, command := range []string{"SUBSCRIBE a", "CLIENT REPLY OFF", "HELLO 3"} {
+		if _, err := srv.Do(split(command)...); !errors.Is(err, redistest.ErrCommand) {
+			t.Errorf("%s: got %v", command, err)
+		}
 	}
 }
 

@@ -193,7 +193,7 @@ func parseKillFilter(c *client, name, value string) (clientFilter, error) {
 	case "laddr":
 		return func(other *client) bool { return other.LocalAddr == value }, nil
 	case "user":
-		if _, exists := c.Server.Password(value); !exists {
+		if value != session.DefaultUser && c.Server.Password(value) == "" {
 			return nil, errorf("No such user '%s'", cString(value))
 		}
 		return func(other *client) bool { return other.User == value }, nil

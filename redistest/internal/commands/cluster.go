@@ -48,7 +48,7 @@ const (
 // inCluster returns a handler that a standalone server refuses.
 func inCluster(run session.Handler) session.Handler {
 	return func(c *client, args []string) error {
-		if !c.Server.Cluster {
+		if !c.Server.Cluster && !c.Server.LooseCluster {
 			return errNoCluster
 		}
 		return run(c, args)
@@ -60,7 +60,10 @@ func lacking(name string) session.Handler {
 }
 
 func serverMode(s *session.Server) string {
-	if s.Cluster {
+	switch {
+	case isSentinel(s):
+		return "sentinel"
+	case s.Cluster:
 		return "cluster"
 	}
 	return "standalone"
@@ -68,8 +71,10 @@ func serverMode(s *session.Server) string {
 
 // nodeAddress returns the address by which c reached the server, so that a
 // cluster client comes back the same way.
-func nodeAddress(c *client) (host string, port int64) {
-	host, portText, _ := net.SplitHostPort(c.LocalAddr)
+func nodeAddress(c *client) (host string, port int64) { return splitAddress(c.LocalAddr) }
+
+func splitAddress(addr string) (host string, port int64) {
+	host, portText, _ := net.SplitHostPort(addr)
 	port, _ = resp.ParseInt(portText)
 	return host, port
 }

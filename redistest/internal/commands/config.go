@@ -35,8 +35,7 @@ const (
 func getSetting(s *session.Server, name string) string {
 	switch {
 	case name == passwordSetting:
-		password, _ := s.Password(session.DefaultUser)
-		return password
+		return s.Password(session.DefaultUser)
 	case name == "cluster-enabled" && s.Cluster:
 		return "yes"
 	case name == "databases" && s.Cluster:
@@ -66,6 +65,8 @@ func putSetting(s *session.Server, name, value string) {
 		s.Settings.Events, _ = parseEvents(value)
 	case name == passwordSetting:
 		s.SetPassword(session.DefaultUser, value)
+	case name == "replica-read-only":
+		s.Settings.WritableReplica = value == "no"
 	}
 }
 
@@ -84,6 +85,7 @@ func numberSetting(s *session.Settings, name string) *int64 {
 		"stream-idmp-duration":      &s.StreamIdmpDuration,
 		"stream-idmp-maxsize":       &s.StreamIdmpMaxSize,
 		"stream-node-max-entries":   &s.StreamNodeMaxEntries,
+		"maxmemory":                 &s.MaxMemory,
 		"busy-reply-threshold":      &s.BusyReplyThreshold,
 	}[name]
 }
@@ -92,7 +94,7 @@ func numberSetting(s *session.Settings, name string) *int64 {
 // that the fake cannot follow.
 func isLackingSetting(name, value string) bool {
 	switch name {
-	case "maxmemory", "maxmemory-clients", "maxclients", "timeout", "min-replicas-to-write", "appendonly",
+	case "maxmemory-clients", "maxclients", "timeout", "min-replicas-to-write", "appendonly",
 		"proto-max-bulk-len", "client-query-buffer-limit", "client-output-buffer-limit", "tracking-table-max-keys",
 		"stream-node-max-bytes", "locale-collate", "bind", "port", "tls-port",
 		"cluster-announce-ip", "cluster-announce-port", "cluster-announce-hostname", "cluster-preferred-endpoint-type":

@@ -58,25 +58,35 @@ func hello(c *client, args []string) (err error) {
 			"option can be used to authenticate the client and select the RESP protocol version at the same time")
 	}
 	c.Name, c.Out.RESP3 = name, version == 3
-	c.Out.Map(7)
+	if isSentinel(c.Server) {
+		c.Out.Map(6)
+	} else {
+		c.Out.Map(7)
+	}
 	c.Out.Key("server").Bulk("redis")
 	c.Out.Key("version").Bulk(redisVersion)
 	c.Out.Key("proto").Int(version)
 	c.Out.Key("id").Int(c.ID)
 	c.Out.Key("mode").Bulk(serverMode(c.Server))
-	c.Out.Key("role").Bulk("master")
+	switch {
+	case isSentinel(c.Server):
+	case c.Server.Master != "":
+		c.Out.Key("role").Bulk("replica")
+	default:
+		c.Out.Key("role").Bulk("master")
+	}
 	c.Out.Key("modules").Array(0)
 	return nil
 }
 
 func auth(c *client, args []string) error {
 	user, password := session.DefaultUser, args[len(args)-1]
-	switch current, _ := c.Server.Password(user); {
+	switch {
 	case len(args) > 3:
 		return errSyntax
 	case len(args) == 3:
 		user = args[1]
-	case current == "":
+	case !c.Server.HasPasswords():
 		return errorf("AUTH <password> called without any password configured for the default user. Are you sure your configuration is correct?")
 	}
 	if err := c.Authenticate(user, password); err != nil {

@@ -167,11 +167,11 @@ func restore(c *client, args []string) error {
 	c.Out.OK()
 	expires := int64(keyspace.NoExpiry)
 	if ttl != 0 {
-		expires = ttl
+		expires = ttl + c.TTLEpoch()
 		if !o.absolute {
-			expires += c.Now() // if this wraps, as in Redis, the key is already gone
+			expires = ttl + c.TTLNow() // if this wraps, as in Redis, the key is already gone
 		}
-		if expires <= c.Now() {
+		if expires <= c.TTLNow() {
 			c.DB.Delete(key)
 			return nil
 		}

@@ -35,12 +35,12 @@ var (
 
 func (s timeScale) origin(c *client) int64 {
 	if s.relative {
-		return c.Now()
+		return c.TTLNow()
 	}
-	return 0
+	return c.TTLEpoch()
 }
 
-// parse returns text in Unix milliseconds. It must be at least least.
+// parse returns text as an expiry. It must be at least least.
 func (s timeScale) parse(c *client, command, text string, least int64) (int64, error) {
 	n, err := parseInt(text)
 	if err != nil {
@@ -85,7 +85,7 @@ func (s timeScale) expire(c *client, args []string) error {
 
 // expireOrDelete sets when an existing key expires, which may be already.
 func expireOrDelete(c *client, key string, at int64) {
-	if at <= c.Now() {
+	if at <= c.TTLNow() {
 		c.DB.Delete(key)
 	} else {
 		c.DB.SetExpiry(key, at)

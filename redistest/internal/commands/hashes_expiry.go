@@ -42,12 +42,12 @@ var fieldTimes = map[string]fieldTime{"ex": {1000, true}, "px": {1, true}, "exat
 
 func (t fieldTime) origin(c *client) int64 {
 	if t.relative {
-		return c.Now()
+		return c.TTLNow()
 	}
-	return 0
+	return c.TTLEpoch()
 }
 
-// parse returns the Unix milliseconds that text stands for in the named command.
+// parse returns the expiry that text stands for in the named command.
 func (t fieldTime) parse(c *client, command, text string) (int64, error) {
 	n, err := parseInt(text)
 	switch {
@@ -204,7 +204,7 @@ func (e *expiryEdit) apply(c *client, name string) int64 {
 		return fieldPermanent
 	case !e.allows(old):
 		return fieldSkipped
-	case e.expires <= c.Now():
+	case e.expires <= c.TTLNow():
 		e.hash.Delete(name)
 		e.edited = append(e.edited, name)
 		e.deleted = true

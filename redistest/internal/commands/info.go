@@ -20,7 +20,7 @@ const redisVersion = "8.8.0"
 func info(c *client, args []string) error {
 	figures := infoFigures(c.Server)
 	var sections []string
-	for section := range strings.SplitSeq(strings.TrimSpace(redisinfo.Info), "\n\n") {
+	for _, section := range infoSections(c.Server) {
 		lines := strings.Split(section, "\n")
 		name := lower(strings.TrimPrefix(lines[0], "# "))
 		if !wantsSection(args[1:], name) {
@@ -38,6 +38,34 @@ func info(c *client, args []string) error {
 	c.Out.Text(strings.Join(sections, "\r\n"))
 	return nil
 }
+
+// infoSections returns the blank sections that a server in s's role has.
+func infoSections(s *session.Server) []string {
+	text := strings.TrimSpace(redisinfo.Info)
+	if s.Master != "" {
+		host, port := splitAddress(s.Master)
+		text = strings.Replace(text, "role:master", fmt.Sprintf(replicaInfo, host, port), 1)
+	}
+	sections := strings.Split(text, "\n\n")
+	if !isSentinel(s) {
+		return sections
+	}
+	sections = slices.DeleteFunc(sections, func(section string) bool {
+		title, _, _ := strings.Cut(section, "\n")
+		return !slices.Contains([]string{"# Server", "# Clients", "# Stats", "# CPU"}, title)
+	})
+	return append(sections, sentinelInfo(s))
+}
+
+// replicaInfo is the fields that clients read of a replica.
+const replicaInfo = `role:slave
+master_host:%s
+master_port:%d
+master_link_status:up
+master_last_io_seconds_ago:0
+master_sync_in_progress:0
+slave_repl_offset:0
+slave_priority:100`
 
 func crlfLines(lines []string) string { return strings.Join(lines, "\r\n") + "\r\n" }
 
@@ -63,6 +91,7 @@ func infoFigures(s *session.Server) map[string]string {
 	put("server_time_usec", s.Time().UnixMicro())
 	put("uptime_in_seconds", int64(uptime/time.Second))
 	put("uptime_in_days", int64(uptime/day))
+	put("maxmemory", s.Settings.MaxMemory)
 	if s.Cluster {
 		put("cluster_enabled", 1)
 	}

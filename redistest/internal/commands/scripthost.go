@@ -16,12 +16,14 @@ type scriptHost struct {
 	mode   scriptMode
 	ctx    context.Context // ends when the script must
 
+	declared    bool     // it has flags, even if none is set
 	oneSlot     bool     // in a cluster, all its keys must share a slot
 	earlierKeys []string // some that it has declared or used
 }
 
 // holdTo applies the flags that a script declares, or says why it may not run.
 func (h *scriptHost) holdTo(flags lua.Flags, keys []string) error {
+	h.declared = true
 	h.oneSlot, h.earlierKeys = flags&lua.AllowCrossSlotKeys == 0, keys
 	switch {
 	case flags&lua.NoCluster != 0 && h.client.Server.Cluster:
@@ -37,7 +39,7 @@ func (h *scriptHost) holdTo(flags lua.Flags, keys []string) error {
 // run calls script, and writes its reply.
 func (h *scriptHost) run(kind session.ScriptKind, script func() (resp.Reply, error)) error {
 	var reply resp.Reply
-	err := h.client.RunScript(kind, func(ctx context.Context) (err error) {
+	err := h.client.RunScript(kind, h.declared, func(ctx context.Context) (err error) {
 		h.ctx = ctx
 		reply, err = script()
 		return err
@@ -49,6 +51,9 @@ func (h *scriptHost) run(kind session.ScriptKind, script func() (resp.Reply, err
 }
 
 func (h *scriptHost) Call(args []string, resp3 bool) resp.Reply {
+	if reply, answered := h.client.Intercept(args, resp3); answered {
+		return reply
+	}
 	spec, err := h.client.Server.Resolve(args)
 	switch {
 	case spec == nil && strings.HasPrefix(err.Error(), "ERR unknown"):

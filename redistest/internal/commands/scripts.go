@@ -1,6 +1,8 @@
 package commands
 
 import (
+	"strings"
+
 	"github.com/footfall/footfall/redistest/internal/lua"
 	"github.com/footfall/footfall/redistest/internal/resp"
 	"github.com/footfall/footfall/redistest/internal/session"
@@ -78,6 +80,37 @@ func (m scriptMode) runScript(c *client, args []string, find func(string) (*lua.
 	scripts := &scriptingOf(c).scripts
 	run.Host = host
 	return host.run(session.Script, func() (resp.Reply, error) { return scripts.Run(script, run) })
+}
+
+// declaredEffect returns a command's [session.Spec.Declared]. A script without
+// flags has no effect of its own: each of its commands is judged as it comes.
+func declaredEffect(command string) func(*session.Server, []string) session.Effect {
+	command = strings.TrimSuffix(command, "_ro")
+	if command != "eval" && command != "evalsha" && command != "fcall" {
+		return nil
+	}
+	return func(s *session.Server, args []string) session.Effect {
+		flags, declared := session.State[scripting](s).flagsOf(command, args[1])
+		writes := declared && flags&lua.NoWrites == 0
+		return session.Effect{Writes: writes, Grows: writes && flags&lua.AllowOOM == 0}
+	}
+}
+
+// flagsOf returns the flags of the code that a command's first argument stands for.
+func (s *scripting) flagsOf(command, code string) (flags lua.Flags, declared bool) {
+	switch command {
+	case "eval":
+		return lua.FlagsOf(code)
+	case "evalsha":
+		if script := s.scripts.Find(code); script != nil {
+			return script.Flags, script.Declared
+		}
+	case "fcall":
+		if function := s.functions.Find(code); function != nil {
+			return function.Flags, true
+		}
+	}
+	return 0, false
 }
 
 // splitKeys reads a number of keys, the keys, and the other arguments.

@@ -29,8 +29,18 @@ func serverTime(c *client, _ []string) error {
 	return nil
 }
 
-// role answers as a master with no replica.
+// role answers as a replica that is in step, or as a master with no replica.
 func role(c *client, _ []string) error {
+	if c.Server.Master != "" {
+		host, port := splitAddress(c.Server.Master)
+		c.Out.Array(5)
+		c.Out.Bulk("slave")
+		c.Out.Bulk(host)
+		c.Out.Int(port)
+		c.Out.Bulk("connected")
+		c.Out.Int(0)
+		return nil
+	}
 	c.Out.Array(3)
 	c.Out.Bulk("master")
 	c.Out.Int(0)
@@ -40,6 +50,10 @@ func role(c *client, _ []string) error {
 
 // wait waits in vain for any replica that it is asked for.
 func wait(c *client, args []string) error {
+	if c.Server.Master != "" {
+		return errorf("WAIT cannot be used with replica instances. Please also note that since Redis 4.0 " +
+			"if a replica is configured to be writable (which is not the default) writes to replicas are just local and are not propagated.")
+	}
 	replicas, err := parseInt(args[1])
 	if err != nil {
 		return err
@@ -72,6 +86,9 @@ func waitAOF(c *client, args []string) error {
 	timeout, err := parseTimeout(c, args[3])
 	if err != nil {
 		return err
+	}
+	if c.Server.Master != "" {
+		return errorf("WAITAOF cannot be used with replica instances. Please also note that writes to replicas are just local and are not propagated.")
 	}
 	if local == 1 {
 		return errorf("WAITAOF cannot be used when numlocal is set but appendonly is disabled.")

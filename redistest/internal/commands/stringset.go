@@ -83,7 +83,9 @@ func (o setOptions) put(c *client, key, text string, expires int64) {
 	c.DB.Put(key, &str{text: []byte(text)}, expires)
 }
 
-func isPast(c *client, expires int64) bool { return expires != keyspace.NoExpiry && expires <= c.Now() }
+func isPast(c *client, expires int64) bool {
+	return expires != keyspace.NoExpiry && expires <= c.TTLNow()
+}
 
 var valueTests = []string{"ifeq", "ifne", "ifdeq", "ifdne"}
 

@@ -9,8 +9,10 @@ package commands
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/footfall/footfall/redistest/internal/redisinfo"
 	"github.com/footfall/footfall/redistest/internal/session"
 )
 
@@ -65,13 +67,24 @@ var Table = sync.OnceValue(func() *session.Table {
 		commandCommands(),
 		clusterCommands(),
 	)
+	return session.NewTable(specsOf(rows), func(name string) bool { return redisinfo.HasCommand(name) || isOfModule(name) })
+})
+
+// isOfModule reports whether name belongs to a module that comes with Redis 8.
+func isOfModule(name string) bool {
+	prefix, _, dotted := strings.Cut(name, ".")
+	return dotted && slices.Contains([]string{"json", "ft", "ts", "bf", "cf", "cms", "topk", "tdigest"}, prefix)
+}
+
+// specsOf returns the specs of rows, and of the HELP that each family has.
+func specsOf(rows []command) []session.Spec {
 	rows = append(rows, helpCommands(rows)...)
 	specs := make([]session.Spec, len(rows))
 	for i, row := range rows {
-		specs[i] = session.Spec{Name: row.name, Arity: row.arity, Flags: row.flags, Keys: row.keys, Run: row.run}
+		specs[i] = session.Spec{Name: row.name, Arity: row.arity, Flags: row.flags, Keys: row.keys, Run: row.run, Declared: declaredEffect(row.name)}
 	}
-	return session.NewTable(specs)
-})
+	return specs
+}
 
 // A command is a [session.Spec] that fits on one line.
 type command struct {

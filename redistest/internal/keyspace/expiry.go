@@ -38,19 +38,19 @@ func (d *DB) scheduleFields(key string, x Expirer) {
 
 // expireDue deletes what has expired, oldest first, and returns the last
 // millisecond in which all the rest is alive.
-func (d *DB) expireDue() int64 {
+func (d *DB) expireDue(now int64) int64 {
 	for {
 		key, keyDue := d.nextKey()
 		owner, x, fieldDue := d.nextField()
 		switch due := min(keyDue, fieldDue); {
-		case due >= d.space.now:
+		case due >= now:
 			return due
 		case due == keyDue:
 			d.space.ExpiredKeys++
 			d.Remove(key)
 			d.Changed(key, Expired.Event("expired"))
 		default:
-			fields := x.Expire(min(d.space.now, max(keyDue, fieldDue+1)))
+			fields := x.Expire(min(now, max(keyDue, fieldDue+1)))
 			d.Changed(owner, Hash.Event("hexpired").About(fields))
 		}
 	}

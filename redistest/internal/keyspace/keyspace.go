@@ -66,6 +66,7 @@ type Space struct {
 	dbs      [Databases]DB
 	observer Observer
 	now      int64
+	ttlNow   int64 // the time that expiries are compared with
 	soonest  int64 // nothing expires before this millisecond is over
 }
 
@@ -84,18 +85,28 @@ func (s *Space) DB(i int) *DB { return &s.dbs[i] }
 // Now returns the time of the latest Tick.
 func (s *Space) Now() int64 { return s.now }
 
+// TTLNow returns the time of the latest Tick on the clock that TTLs follow.
+func (s *Space) TTLNow() int64 { return s.ttlNow }
+
 // NextExpiry returns a time up to and including which nothing expires, or Never.
 func (s *Space) NextExpiry() int64 { return s.soonest }
 
 // Tick sets the time, and deletes the keys and fields that have expired.
-func (s *Space) Tick(now int64) {
-	s.now = now
+func (s *Space) Tick(now, ttlNow int64) {
+	s.now, s.ttlNow = now, ttlNow
+	s.expireBefore(ttlNow)
+}
+
+// EndMillisecond deletes the keys and fields that are in their last millisecond.
+func (s *Space) EndMillisecond() { s.expireBefore(s.ttlNow + 1) }
+
+func (s *Space) expireBefore(now int64) {
 	if now <= s.soonest {
 		return
 	}
 	s.soonest = Never
 	for i := range s.dbs {
-		next := s.dbs[i].expireDue()
+		next := s.dbs[i].expireDue(now)
 		s.soonest = min(s.soonest, next)
 	}
 }

@@ -106,6 +106,13 @@ func (s *Scripts) Run(script *Script, run Run) (resp.Reply, error) {
 	return s.in.run(run.Host, script.SHA, script.code)
 }
 
+// FlagsOf returns the flags of a script, if it starts with a valid "#!" line.
+func FlagsOf(source string) (flags Flags, declared bool) {
+	var script Script
+	_, err := script.readShebang(source)
+	return script.Flags, script.Declared && err == nil
+}
+
 // cutShebang splits source into the words of its first line and the rest, which
 // keeps the line break so that line numbers hold.
 func cutShebang(source string) (words []string, body string, ok bool) {

@@ -33,9 +33,6 @@ type pipe struct {
 	readDeadline, writeDeadline time.Time
 	alarm                       *time.Timer // wakes readers...
 	alarmAt                     time.Time   // ...at this time
-
-	waiting int           // how many readers wait for bytes
-	drained chan struct{} // if not nil, closed when one next does
 }
 
 func newPipe() *pipe {
@@ -98,13 +95,7 @@ func (p *pipe) wait() {
 		p.alarm = time.AfterFunc(time.Until(p.readDeadline), func() { p.update(p.stopAlarm) })
 		p.alarmAt = p.readDeadline
 	}
-	if p.drained != nil {
-		close(p.drained)
-		p.drained = nil
-	}
-	p.waiting++
 	p.changed.Wait()
-	p.waiting--
 }
 
 func (p *pipe) stopAlarm() {
@@ -130,34 +121,6 @@ func (c *Conn) Write(b []byte) (int, error) {
 		p.changed.Broadcast()
 	}
 	return len(b), nil
-}
-
-// Drain waits until the peer has read all that was written and asks for more, or
-// until either end closes, but no longer than limit.
-func (c *Conn) Drain(limit time.Duration) {
-	drained := c.out.whenDrained()
-	if drained == nil {
-		return
-	}
-	select {
-	case <-drained:
-	case <-c.out.ended:
-	case <-time.After(limit):
-	}
-}
-
-// whenDrained returns a channel that is closed once a reader waits on an empty
-// pipe. It is nil if one does now.
-func (p *pipe) whenDrained() <-chan struct{} {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.waiting > 0 && p.buf.Len() == 0 {
-		return nil
-	}
-	if p.drained == nil {
-		p.drained = make(chan struct{})
-	}
-	return p.drained
 }
 
 // CloseWrite lets the peer read what has been written, and then io.EOF.

@@ -45,6 +45,11 @@ func Command(name string) []resp.Reply {
 	return entry.Items
 }
 
+// HasFlag reports whether a command that Redis has bears a flag, such as "denyoom".
+func HasFlag(name, flag string) bool {
+	return slices.ContainsFunc(Command(name)[Flags].Items, func(r resp.Reply) bool { return r.Text == flag })
+}
+
 // KeyFlags returns how a command uses its i'th key. No command that the fake has
 // treats its keys in more than two ways: the first, and all the rest.
 func KeyFlags(name string, i int) []string {

@@ -8,25 +8,29 @@ import (
 // DefaultUser is who a client is until it says otherwise.
 const DefaultUser = "default"
 
-// Password returns the password of a user. An empty one lets anyone in as the
-// default user.
-func (s *Server) Password(user string) (password string, exists bool) {
-	password, exists = s.passwords[user]
-	return password, exists || user == DefaultUser
-}
+// Password returns the password of a user, or "".
+func (s *Server) Password(user string) string { return s.passwords[user] }
 
-// SetPassword adds a user, or changes one. Clients that are in stay in.
+// HasPasswords reports whether clients must authenticate. If they must and the
+// default user has no password, nobody can be that user.
+func (s *Server) HasPasswords() bool { return len(s.passwords) > 0 }
+
+// SetPassword adds or changes a user, or given "", removes one. Clients that are
+// in stay in.
 func (s *Server) SetPassword(user, password string) {
-	if s.passwords == nil {
-		s.passwords = map[string]string{}
+	if password == "" {
+		delete(s.passwords, user)
+	} else {
+		s.passwords[user] = password
 	}
-	s.passwords[user] = password
 }
 
 // Authenticate makes c the given user.
 func (c *Client) Authenticate(user, password string) error {
-	want, exists := c.Server.Password(user)
-	if !exists || want != "" && password != want {
+	want, exists := c.Server.passwords[user]
+	matches := exists && password == want
+	isOpen := user == DefaultUser && !c.Server.HasPasswords()
+	if !matches && !isOpen {
 		return Error("WRONGPASS invalid username-password pair or user is disabled.")
 	}
 	c.User, c.authenticated = user, true
@@ -34,9 +38,7 @@ func (c *Client) Authenticate(user, password string) error {
 }
 
 // NeedsAuth reports whether c must give a password before it does anything else.
-func (c *Client) NeedsAuth() bool {
-	return !c.authenticated && !c.direct && c.Server.passwords[DefaultUser] != ""
-}
+func (c *Client) NeedsAuth() bool { return !c.authenticated && !c.direct && c.Server.HasPasswords() }
 
 // Slots is how many hash slots a cluster has.
 const Slots = 16384

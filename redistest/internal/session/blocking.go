@@ -23,13 +23,14 @@ type waitQueue struct {
 
 // A blockedCall is a command that is waiting.
 type blockedCall struct {
-	client *Client
-	spec   *Spec
-	args   []string
-	places map[keyspace.Key]*list.Element // in each of its queues
-	retry  func(key string) Retry
-	giveUp func() // writes the reply for a timeout
-	done   chan struct{}
+	client   *Client
+	spec     *Spec
+	args     []string
+	places   map[keyspace.Key]*list.Element // in each of its queues
+	retry    func(key string) Retry
+	giveUp   func() // writes the reply for a timeout
+	done     chan struct{}
+	comeBack func() // puts the client back in line
 
 	// A timeout counts real time, so that it comes even on a frozen clock, less
 	// any time that the test skips.
@@ -67,6 +68,7 @@ func (c *Client) Block(keys []string, timeout int64, retry func(key string) Retr
 		b.deadline = time.Now().Add(millis(timeout))
 		b.timer = time.AfterFunc(millis(timeout), func() { s.stepWhenFree(b.timeOut) })
 	}
+	b.comeBack = c.stepAside()
 	c.waiting = b
 }
 
@@ -204,6 +206,7 @@ func (c *Client) endWait() {
 		b.timer.Stop()
 	}
 	c.waiting = nil
+	b.comeBack()
 	c.dropMutedReply()
 	c.flush()
 	close(b.done)

@@ -5,13 +5,14 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/footfall/footfall/redistest/internal/keyspace"
 	"github.com/footfall/footfall/redistest/internal/resp"
 )
 
 // A Client is the server's side of one connection. Only one goroutine may call
-// its Run, Reject, Refuse and Close.
+// its Run, Refuse and Close.
 type Client struct {
 	Server *Server
 	ID     int64
@@ -23,12 +24,15 @@ type Client struct {
 	Name, LibName, LibVersion  string
 	NoEvict, NoTouch, ReadOnly bool
 
+	OnClose func() // if not nil, Close calls it last
+
 	link          Link
 	direct        bool // it is the test itself, so no fault applies and nothing blocks
 	authenticated bool
 	replies       ReplyMode
 	muted         bool // the reply in hand is not to be sent
 	quit          bool
+	foundFull     bool // its command came to a server that was out of memory
 	paused        bool // its command waits for CLIENT PAUSE to end
 
 	connected, active int64 // Unix milliseconds
@@ -62,6 +66,10 @@ type Link struct {
 	HangUp func()
 	HungUp func() bool // whether the server's end is closed, by HangUp or otherwise
 
+	// StepAside lets other clients' later commands go first, until comeBack is
+	// called. It is nil if clients do not take turns.
+	StepAside func() (comeBack func())
+
 	Addr, LocalAddr string // empty for a connection in memory
 }
 
@@ -82,17 +90,6 @@ func (s *Server) Connect(link Link) *Client {
 	return c
 }
 
-// Do runs one command for a client that no other can see, and writes the reply
-// to sink. It is a step.
-func (s *Server) Do(sink io.Writer, args []string) {
-	c := &Client{Server: s, link: Link{Sink: sink}, direct: true}
-	s.Step(func() {
-		c.Reset()
-		c.answer(args)
-		c.Reset()
-	})
-}
-
 // Reset makes c as it was when it connected.
 func (c *Client) Reset() {
 	c.EndTransaction()
@@ -101,7 +98,7 @@ func (c *Client) Reset() {
 	c.DB, c.Name, c.Out.RESP3 = c.Server.Space.DB(0), "", false
 	c.NoEvict, c.NoTouch, c.ReadOnly = false, false, false
 	c.SetReplies(RepliesOn)
-	c.User, c.authenticated = DefaultUser, c.Server.passwords[DefaultUser] == ""
+	c.User, c.authenticated = DefaultUser, !c.Server.HasPasswords()
 }
 
 // SetReplies sets which replies c gets, starting with the one in hand.
@@ -137,7 +134,12 @@ func (s *Server) Clients() []*Client {
 }
 
 // Close forgets c. It is a step.
-func (c *Client) Close() { c.Server.stepWhenFree(c.forget) }
+func (c *Client) Close() {
+	c.Server.stepWhenFree(c.forget)
+	if c.OnClose != nil {
+		c.OnClose()
+	}
+}
 
 func (c *Client) forget() {
 	c.Unwatch()
@@ -150,7 +152,11 @@ func (c *Client) forget() {
 // Run runs a command as a step, and writes its reply. If the command blocks,
 // Run waits for that reply or for the client to go. It reports whether to go on.
 func (c *Client) Run(args []string) (more bool) {
-	waiting, more := c.start(args)
+	var verdict Verdict
+	if hook := c.hook(); hook != nil {
+		verdict = c.consult(hook, args, c.Out.RESP3)
+	}
+	waiting, more := c.start(args, verdict)
 	if waiting == nil {
 		return more
 	}
@@ -163,7 +169,7 @@ func (c *Client) Run(args []string) (more bool) {
 }
 
 // start is the part of Run that needs the lock.
-func (c *Client) start(args []string) (waiting *blockedCall, more bool) {
+func (c *Client) start(args []string, verdict Verdict) (waiting *blockedCall, more bool) {
 	s := c.Server
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -175,8 +181,8 @@ func (c *Client) start(args []string) (waiting *blockedCall, more bool) {
 		case !free:
 			c.answerBusy(args)
 			return nil, true
-		case !c.mustPause(args):
-			s.step(func() { c.answer(args) })
+		case verdict.Answered || !c.mustPause(args):
+			s.step(func() { c.answer(args, verdict) })
 			return c.waiting, !c.quit
 		}
 		if !c.awaitUnpause() {
@@ -185,8 +191,8 @@ func (c *Client) start(args []string) (waiting *blockedCall, more bool) {
 	}
 }
 
-// answer runs a command and sends its reply.
-func (c *Client) answer(args []string) {
+// answer runs a command, unless a hook has answered it, and sends the reply.
+func (c *Client) answer(args []string, verdict Verdict) {
 	s := c.Server
 	s.current = c
 	c.active = c.Now()
@@ -194,7 +200,12 @@ func (c *Client) answer(args []string) {
 	if c.replies == SkipNextReply {
 		c.replies = RepliesOn
 	}
-	c.dispatch(args)
+	if verdict.Answered {
+		c.answerInstead(args, verdict)
+	} else {
+		c.dispatch(args)
+	}
+	c.quit = c.quit || verdict.HangUp
 	c.dropMutedReply()
 	// Others hear of a write before its writer does, so that nothing it does
 	// next can meet a stale cache.
@@ -212,6 +223,31 @@ func (c *Client) dropMutedReply() {
 // Now returns the time in Unix milliseconds. It stands still during a command.
 func (c *Client) Now() int64 { return c.Server.Space.Now() }
 
+// TTLNow is Now on the clock that TTLs follow. Expiries are kept in its time.
+func (c *Client) TTLNow() int64 { return c.Server.Space.TTLNow() }
+
+// TTLEpoch returns the Unix epoch on that clock. It is zero unless the two differ.
+func (c *Client) TTLEpoch() int64 { return c.TTLNow() - c.Now() }
+
+func (c *Client) stepAside() (comeBack func()) {
+	if c.link.StepAside == nil {
+		return func() {}
+	}
+	return c.link.StepAside()
+}
+
+// stepAsideAfter steps aside once d has passed, unless comeBack is called first.
+func (c *Client) stepAsideAfter(d time.Duration) (comeBack func()) {
+	stepped := make(chan func(), 1)
+	timer := time.AfterFunc(d, func() { stepped <- c.stepAside() })
+	return func() {
+		if !timer.Stop() {
+			undo := <-stepped
+			undo()
+		}
+	}
+}
+
 func (c *Client) isGone() bool {
 	select {
 	case <-c.link.Gone:
@@ -225,15 +261,6 @@ func (c *Client) isGone() bool {
 func (c *Client) Refuse(err error) {
 	c.Server.stepWhenFree(func() {
 		c.Out.Error(err.Error())
-		c.flush()
-	})
-}
-
-// Reject answers a command with an error, and does not run it. It is a step.
-func (c *Client) Reject(args []string, err error) {
-	c.Server.stepWhenFree(func() {
-		spec, _ := c.Server.Resolve(args)
-		c.reject(spec, err)
 		c.flush()
 	})
 }

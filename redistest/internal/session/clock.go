@@ -49,6 +49,7 @@ func (s *Server) jump(t time.Time) {
 	s.stopExpiryTimer() // it counts real time, so it must be set afresh
 	s.tick()
 	if skipped > 0 {
+		s.Space.EndMillisecond() // so that a skip of exactly a TTL is enough
 		s.hastenBlocked(skipped)
 		s.hastenPause(skipped)
 	}
@@ -57,7 +58,13 @@ func (s *Server) jump(t time.Time) {
 // tick reads the clock and deletes the keys that have expired, so that no
 // command ever meets one.
 func (s *Server) tick() {
-	s.Space.Tick(s.clock.now().UnixMilli())
+	now := s.clock.now().UnixMilli()
+	if s.ttls == nil {
+		s.Space.Tick(now, now)
+		return
+	}
+	s.Space.Tick(now, s.ttls.read(now))
+	s.Space.EndMillisecond()
 }
 
 // setExpiryTimer arranges a step at the next expiry, if a client that sends no
@@ -65,7 +72,8 @@ func (s *Server) tick() {
 func (s *Server) setExpiryTimer() {
 	due := keyspace.Never
 	listening := len(s.blocking.queues)+len(s.tracking.clients)+len(s.subscribers[Channel])+len(s.subscribers[Pattern]) > 0
-	if listening && !s.closed && !s.clock.frozen {
+	ttlsRun := !s.clock.frozen && (s.ttls == nil || s.ttls.running)
+	if listening && ttlsRun && !s.closed {
 		due = s.Space.NextExpiry()
 	}
 	if due == s.timerDue {
@@ -74,7 +82,7 @@ func (s *Server) setExpiryTimer() {
 	s.stopExpiryTimer()
 	s.timerDue = due
 	if due != keyspace.Never {
-		s.expiryTimer = time.AfterFunc(millis(due-s.Space.Now()+1), func() { s.stepWhenFree(s.stopExpiryTimer) })
+		s.expiryTimer = time.AfterFunc(millis(due-s.Space.TTLNow()+1), func() { s.stepWhenFree(s.stopExpiryTimer) })
 	}
 }
 

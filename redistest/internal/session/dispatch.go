@@ -9,7 +9,8 @@ import (
 // dispatch decides whether a client's command is refused, queued or run.
 func (c *Client) dispatch(args []string) {
 	spec, err := c.Server.Resolve(args)
-	c.last = spec
+	c.last, c.foundFull = spec, c.Server.isFull()
+	c.countServed(spec)
 	if err == nil {
 		err = c.admit(spec, args)
 	}
@@ -19,7 +20,7 @@ func (c *Client) dispatch(args []string) {
 	case err != nil:
 		c.reject(spec, err)
 	case c.tx.open && !spec.Is(Immediate):
-		c.tx.queue = append(c.tx.queue, queued{spec, slices.Clone(args)})
+		c.tx.queue = append(c.tx.queue, queued{spec: spec, args: slices.Clone(args)})
 		c.Out.Status("QUEUED")
 	default:
 		c.call(spec, args)
@@ -41,7 +42,11 @@ func (c *Client) admit(spec *Spec, args []string) error {
 		return Error("NOAUTH Authentication required.")
 	case c.Server.Cluster && c.crossesSlots(spec, args):
 		return errCrossSlot
-	case !c.Out.RESP3 && c.Subscribed() && !spec.Is(WhileSubscribed):
+	}
+	if err := c.refusal(spec, args); err != nil {
+		return err
+	}
+	if !c.Out.RESP3 && c.Subscribed() && !spec.Is(WhileSubscribed) {
 		return Errorf("Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", spec.Name)
 	}
 	return c.Server.faultFor(spec)

@@ -76,6 +76,8 @@ func (c *Client) mustPause(args []string) bool {
 func (c *Client) awaitUnpause() bool {
 	s, over := c.Server, c.Server.pause.over
 	c.paused = true
+	comeBack := c.stepAside()
+	defer comeBack()
 	s.mu.Unlock()
 	select {
 	case <-over:

@@ -36,12 +36,19 @@ type script struct {
 	stop    context.CancelCauseFunc
 	done    chan struct{}
 	wrote   bool
+
+	declared bool // it has flags, by which it was admitted
+	inHook   bool // it waits for the hook
 }
 
 // RunScript calls run, which may use [Client.Call], and must return soon after
-// ctx ends. A SELECT inside it does not outlast it.
-func (c *Client) RunScript(kind ScriptKind, run func(ctx context.Context) error) error {
+// ctx ends. A SELECT inside it does not outlast it. Declared says that the
+// script has flags, even if none is set.
+func (c *Client) RunScript(kind ScriptKind, declared bool, run func(ctx context.Context) error) error {
 	s, db := c.Server, c.DB
+	if s.script != nil { // this one comes from that one's hook
+		return s.script.errBusy()
+	}
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
 	if s.closed {
@@ -51,7 +58,12 @@ func (c *Client) RunScript(kind ScriptKind, run func(ctx context.Context) error)
 		limit := time.AfterFunc(millis(s.testPatience()), func() { stop(ErrKilled) })
 		defer limit.Stop()
 	}
-	s.script = &script{kind: kind, client: c, resp3: c.Out.RESP3, started: time.Now(), ctx: ctx, stop: stop, done: make(chan struct{})}
+	comeBack := c.stepAsideAfter(millis(s.testPatience())) // for others to get BUSY
+	defer comeBack()
+	s.script = &script{
+		kind: kind, client: c, resp3: c.Out.RESP3, declared: declared,
+		started: time.Now(), ctx: ctx, stop: stop, done: make(chan struct{}),
+	}
 	s.mu.Unlock()
 	defer func() {
 		s.mu.Lock()
@@ -62,7 +74,7 @@ func (c *Client) RunScript(kind ScriptKind, run func(ctx context.Context) error)
 }
 
 // InScript reports whether the running command is a script's.
-func (c *Client) InScript() bool { return c.Server.script != nil }
+func (c *Client) InScript() bool { return c.Server.script != nil && c.Server.script.client == c }
 
 // SpeaksRESP3 reports the protocol of c's connection, which its pushes are in.
 // While c runs a script, c.Out has the script's protocol instead.
@@ -82,6 +94,11 @@ func (c *Client) Call(spec *Spec, args []string, resp3 bool) resp.Reply {
 	if s.script.ctx.Err() != nil {
 		// It was killed for having written nothing, and that must stay true.
 		return resp.Reply{Kind: '-', Text: "ERR " + ErrKilled.Error()}
+	}
+	c.countServed(spec)
+	if err := c.refusalInScript(spec); err != nil {
+		s.Stats.of(spec).Rejected++
+		return errorReply(err)
 	}
 	s.script.wrote = s.script.wrote || spec.Is(Write)
 

@@ -17,6 +17,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/footfall/footfall/redistest/internal/keyspace"
@@ -30,12 +31,24 @@ type Server struct {
 	Rand     *rand.Rand // seeded, so that a test repeats
 	Polygons bool       // GEOSEARCH takes BYPOLYGON
 	Cluster  bool       // it is the one node of a cluster
+	Master   string     // the address of its master, if it is a replica
 	Stats    Stats
 	Changes  int64 // to keys, ever
 	Started  time.Time
 
+	// LooseCluster has a standalone server answer as a cluster's one node too.
+	LooseCluster bool
+	// Served counts the known commands that clients and their scripts have sent.
+	Served atomic.Int64
+	// CatchUp, if not nil, waits until the commands that are on their way have run.
+	CatchUp func()
+
+	hook    atomic.Pointer[Hook]
+	inHooks atomic.Int32 // how many calls of it are in progress
+
 	mu     sync.Mutex
 	clock  clock
+	ttls   *ttlClock // nil: TTLs follow the clock
 	closed bool
 
 	clients map[int64]*Client
@@ -63,13 +76,14 @@ type clientSet map[*Client]bool
 // NewServer returns an empty server that runs the commands of t.
 func NewServer(t *Table) *Server {
 	s := &Server{
-		Table:    t,
-		Started:  time.Now(),
-		Settings: defaultSettings,
-		Rand:     rand.New(rand.NewPCG(1, 1)),
-		clients:  map[int64]*Client{},
-		watchers: map[keyspace.Key]clientSet{},
-		timerDue: keyspace.Never,
+		Table:     t,
+		Started:   time.Now(),
+		Settings:  defaultSettings,
+		Rand:      rand.New(rand.NewPCG(1, 1)),
+		clients:   map[int64]*Client{},
+		watchers:  map[keyspace.Key]clientSet{},
+		timerDue:  keyspace.Never,
+		passwords: map[string]string{},
 	}
 	s.Space = keyspace.New(s)
 	return s
@@ -90,15 +104,37 @@ func State[T any](s *Server) *T {
 	return state
 }
 
-// Step runs change as one step. A script that keeps it waiting past
-// busy-reply-threshold is stopped, so that the test does not hang.
+// Step runs change as one step, after the commands that clients have sent. A
+// script that keeps it waiting past busy-reply-threshold is stopped, so that the
+// test does not hang.
+//
+// The caller may be a hook, which must not wait for its own command. So while a
+// hook runs, Step waits for no client, and can become part of a script's step.
 func (s *Server) Step(change func()) {
+	if s.CatchUp != nil && s.inHooks.Load() == 0 {
+		s.CatchUp()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.script != nil && s.script.inHook {
+		change()
+		return
+	}
+	s.outwaitScript()
+	s.step(change)
+}
+
+// OutwaitScript returns once no script is running. It stops one as Step does.
+func (s *Server) OutwaitScript() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outwaitScript()
+}
+
+func (s *Server) outwaitScript() {
 	for !s.awaitScript(s.testPatience()) {
 		s.stopScript(ErrKilled)
 	}
-	s.step(change)
 }
 
 // stepWhenFree is Step for the server's own business, which stops no script.

@@ -16,6 +16,8 @@ type Settings struct {
 	HLLSparseMaxBytes                            int64
 	StreamIdmpDuration, StreamIdmpMaxSize        int64
 	StreamNodeMaxEntries                         int64
+	MaxMemory                                    int64
+	WritableReplica                              bool   // replica-read-only is "no"
 	BusyReplyThreshold                           int64  // milliseconds; zero: never
 	Events                                       Events // notify-keyspace-events
 }

@@ -35,6 +35,12 @@ func (s *Stats) of(spec *Spec) *CommandStats {
 	return stats
 }
 
+func (c *Client) countServed(spec *Spec) {
+	if spec != nil && !c.direct {
+		c.Server.Served.Add(1)
+	}
+}
+
 // countError counts an error reply, given as it is on the wire.
 func (s *Stats) countError(reply []byte) {
 	code, _, ok := bytes.Cut(reply[1:], []byte(" "))

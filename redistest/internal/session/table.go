@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/footfall/footfall/redistest/internal/redisinfo"
 )
 
 // A Handler runs a command, whose name is args[0]. It either writes one reply,
@@ -20,6 +18,10 @@ type Spec struct {
 	Flags Flags
 	Keys  func(args []string) []string // nil if it takes none
 	Run   Handler                      // nil if it only has subcommands
+
+	// Declared returns the effect of a call that runs a script, by the script's
+	// flags. It is nil for other commands.
+	Declared func(s *Server, args []string) Effect
 
 	subcommands map[string]*Spec
 }
@@ -66,11 +68,13 @@ func (s *Spec) KeysOf(args []string) []string {
 type Table struct {
 	specs map[string]*Spec
 	names func() []string // sorted when first needed
+	lacks func(name string) bool
 }
 
-// NewTable returns a table of the specs, which it keeps.
-func NewTable(specs []Spec) *Table {
-	t := &Table{specs: make(map[string]*Spec, len(specs))}
+// NewTable returns a table of the specs, which it keeps. Lacks reports whether
+// Redis has a command that is not among them, given a name as in a [Spec].
+func NewTable(specs []Spec, lacks func(name string) bool) *Table {
+	t := &Table{lacks: lacks, specs: make(map[string]*Spec, len(specs))}
 	t.names = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(t.specs)) })
 	for i := range specs {
 		t.specs[specs[i].Name] = &specs[i]
@@ -101,7 +105,7 @@ func (t *Table) Names() []string { return t.names() }
 func (s *Server) Resolve(args []string) (*Spec, error) {
 	spec := findSpec(s.Table.specs, args[0])
 	switch {
-	case strings.Contains(args[0], "|"), spec == nil && !redisinfo.HasCommand(Lower(args[0])):
+	case strings.Contains(args[0], "|"), spec == nil && !s.Table.lacks(Lower(args[0])):
 		return nil, errUnknown(args)
 	case spec == nil:
 		return nil, ErrLacks(args[0])
@@ -110,7 +114,7 @@ func (s *Server) Resolve(args []string) (*Spec, error) {
 		parent := spec
 		spec = findSpec(parent.subcommands, args[1])
 		if spec == nil {
-			return nil, errUnknownSubcommand(parent.Name, args[1])
+			return nil, s.Table.errUnknownSubcommand(parent.Name, args[1])
 		}
 	}
 	if len(args) != spec.Arity && (spec.Arity > 0 || len(args) < -spec.Arity) {
@@ -141,8 +145,8 @@ func errUnknown(args []string) error {
 	return Errorf("unknown command '%s', with args beginning with: %s", clip(args[0], maxQuoted), &quoted)
 }
 
-func errUnknownSubcommand(parent, word string) error {
-	if name := parent + "|" + Lower(word); redisinfo.HasCommand(name) {
+func (t *Table) errUnknownSubcommand(parent, word string) error {
+	if name := parent + "|" + Lower(word); t.lacks(name) {
 		return ErrLacks(name)
 	}
 	return Errorf("unknown subcommand '%s'. Try %s HELP.", clip(word, maxQuoted), strings.ToUpper(parent))

@@ -12,8 +12,9 @@ type transaction struct {
 }
 
 type queued struct {
-	spec *Spec
-	args []string
+	spec  *Spec
+	args  []string
+	reply []byte // a hook's, if spec is stubbed
 }
 
 // InTransaction reports whether c is between MULTI and the end of EXEC.
@@ -34,7 +35,11 @@ func (c *Client) Exec() error {
 	}
 	c.Out.Array(len(c.tx.queue))
 	for _, q := range c.tx.queue {
-		c.call(q.spec, q.args)
+		if q.spec == stubbed {
+			c.Out.Buf = append(c.Out.Buf, q.reply...)
+		} else {
+			c.call(q.spec, q.args)
+		}
 	}
 	return nil
 }
