@@ -1,181 +1,158 @@
 package journal
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/footfall/footfall/internal/snapshot"
 )
 
 // Writers share the disk's time. Records gather in the open batch while the one
 // before it is written. The first to wait for a batch leads it, and the rest
 // sleep until it is settled:
 //
-//	leader   append ─ wait for the file ─ write ─ sync ─ apply each ─ wake all
-//	others      append ─ sleep ─────────────────────────────────────────┘
+//	leader   append ─ wait for the file ─ write ─ sync ─ wake all
+//	others      append ─ sleep ──────────────────────────────┘
 //
 // So a batch costs one write and one sync, and a writer sleeps at most once.
 
-// A Record is one change to one value.
-type Record struct {
-	Key  string
-	Data []byte // at most MaxRecord bytes; it is copied
+// A Write is some records that reach the file together or not at all.
+type Write struct {
+	Records []byte // from AppendRecord; they are copied
+	Count   int
 
-	// Freed estimates how much smaller the change makes the saved value. That
-	// brings the next checkpoint nearer, and lets the record into a full file.
+	// Freed estimates how much smaller the write makes the saved values. That
+	// brings the next checkpoint nearer, and lets the write into a full file.
 	Freed int64
 
-	// After is the position of an earlier record that this one builds on, or 0.
-	// If that one is lost, so is this.
-	After uint64
+	// After are earlier writes that this one builds on. If one is lost, so is this.
+	After []Ticket
 }
 
-// A batch is the records that go in one frame.
+// A Ticket stands for a write that has been appended. The zero Ticket is safe.
+type Ticket struct {
+	Position uint64 // of its last record
+	batch    *batch
+}
+
+// IsSafeBy reports whether the write was safe once the record at position was.
+func (t Ticket) IsSafeBy(position uint64) bool {
+	return t.batch == nil || t.Position <= position && t.batch.err == nil
+}
+
+// A batch is the writes that go in one frame.
 type batch struct {
-	frame   []byte
-	first   uint64 // position
-	count   atomic.Int64
-	freed   int64
-	applies []application
-	led     bool
+	frame  []byte
+	first  uint64 // position
+	last   uint64
+	writes atomic.Int64
+	freed  int64
 
-	settled       sync.WaitGroup
-	err           error
-	freesFullFile bool
-	makeRoom      sync.Once
-}
-
-// An application is what to do once the record at a position is safe.
-type application struct {
-	position uint64
-	apply    func(position uint64)
-}
-
-// A lostRange is the positions, inclusive, of some records that failed.
-type lostRange struct {
-	first, last uint64
-	err         error
+	led     atomic.Bool
+	settled sync.WaitGroup
+	err     error // set under Log.mu
 }
 
 // maxSpare is the size of the largest buffer worth keeping for the next batch.
 const maxSpare = 1 << 20
 
-// Commit logs a change that is yet to be made. Once the record is safe, it calls
-// apply, perhaps on another goroutine: one call at a time, in the log's order.
-// After an error, apply has not been called and the record is not in the log.
-func (l *Log) Commit(r Record, apply func(position uint64)) error {
-	l.mu.Lock()
-	if err := l.add(r); err != nil {
-		l.mu.Unlock()
-		return err
-	}
-	b := l.open
-	b.applies = append(b.applies, application{l.last, apply})
-	return l.makeRoomAfter(b, l.unlockAndAwait(b))
-}
-
-// Append logs a change that has been made, and returns its position, for which
-// the caller must [Log.Wait]. It makes no system call.
-func (l *Log) Append(r Record) (position uint64, err error) {
+// Append adds a write to the log. It makes no system call, and the caller must
+// [Log.Wait] for the ticket. A write with no records gets the ticket of the last
+// that it builds on.
+func (l *Log) Append(w Write) (Ticket, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := l.add(r); err != nil {
-		return 0, err
-	}
-	return l.last, nil
-}
-
-// Wait returns once the record at position is safe. After an error it is not in
-// the log, nor is any that builds on it, and the caller must undo them.
-func (l *Log) Wait(position uint64) error { return l.makeRoomAfter(l.await(position)) }
-
-// await returns once the record at position is settled, with its batch if that
-// took any waiting.
-func (l *Log) await(position uint64) (*batch, error) {
-	l.mu.Lock()
-	for _, b := range [...]*batch{l.open, l.current} {
-		if b != nil && position >= b.first {
-			return b, l.unlockAndAwait(b)
+	var latest Ticket
+	for _, t := range w.After {
+		if t.batch != nil && t.batch.err != nil {
+			return Ticket{}, t.batch.err
+		}
+		if t.Position > latest.Position {
+			latest = t
 		}
 	}
-	defer l.mu.Unlock()
-	return nil, l.lossOf(position)
-}
-
-// flush settles every record so far. Their own writers hear of any failure.
-func (l *Log) flush() {
-	l.mu.Lock()
-	last := l.last
-	l.mu.Unlock()
-	_, _ = l.await(last)
-}
-
-// add puts a record in the open batch, with mu held.
-func (l *Log) add(r Record) error {
-	if err := cmp.Or(l.refusal(), l.lossOf(r.After)); err != nil {
-		return err
+	if w.Count == 0 {
+		return latest, nil
 	}
-	if size := len(r.Key) + len(r.Data); size > MaxRecord {
-		return fmt.Errorf("a record of %d bytes is over the limit of %d", size, MaxRecord)
+	if err := l.admit(w); err != nil {
+		return Ticket{}, err
 	}
-	l.last++
 	if l.open == nil {
-		l.open = l.newBatch()
+		l.openBatch()
 	}
 	b := l.open
-	b.frame = snapshot.AppendText(b.frame, r.Key)
-	b.frame = snapshot.AppendText(b.frame, r.Data)
-	b.freed += r.Freed
-	b.count.Add(1)
-	return nil
+	l.last += uint64(w.Count)
+	b.frame = append(b.frame, w.Records...)
+	b.last = l.last
+	b.freed += w.Freed
+	b.writes.Add(1)
+	return Ticket{l.last, b}, nil
 }
 
-func (l *Log) newBatch() *batch {
-	b := &batch{first: l.last}
-	if l.spare != nil {
-		b.frame, b.applies = l.spare.frame[:0], l.spare.applies[:0]
-		l.spare = nil
+// admit returns why the log refuses w, or nil, with mu held.
+func (l *Log) admit(w Write) error {
+	if len(w.Records) > MaxWrite {
+		return fmt.Errorf("a write of %d bytes is over the limit of %d", len(w.Records), MaxWrite)
 	}
+	if err := l.refusal(); err != nil || w.Freed > 0 {
+		return err
+	}
+	return l.full
+}
+
+func (l *Log) openBatch() {
 	var heads [frameHead + batchHead]byte
-	b.frame = append(b.frame, heads[:]...)
+	b := &batch{first: l.last + 1, frame: append(l.spare[:0], heads[:]...)}
 	b.settled.Add(1)
-	return b
+	l.open, l.latest, l.spare = b, b, nil
 }
 
-// lossOf returns why the record at position was lost, or nil, with mu held.
-func (l *Log) lossOf(position uint64) error {
-	i, _ := slices.BinarySearchFunc(l.lost, position, func(r lostRange, p uint64) int { return cmp.Compare(r.last, p) })
-	if i < len(l.lost) && l.lost[i].first <= position {
-		return l.lost[i].err
+// Wait returns once a write is safe. After an error it is not in the log, nor is
+// any that builds on it.
+func (l *Log) Wait(t Ticket) error {
+	b := t.batch
+	if b == nil {
+		return nil
 	}
-	return nil
-}
-
-// unlockAndAwait releases mu, and returns once b is settled.
-func (l *Log) unlockAndAwait(b *batch) error {
-	leads := !b.led
-	b.led = true
-	l.mu.Unlock()
-	if leads {
+	if !b.led.Swap(true) {
 		l.lead(b)
 	}
 	b.settled.Wait()
 	return b.err
 }
 
+// flush settles every write so far. Their own writers hear of any failure.
+func (l *Log) flush() {
+	l.mu.Lock()
+	latest := l.latest
+	l.mu.Unlock()
+	_ = l.Wait(Ticket{batch: latest})
+}
+
 // lead settles b.
 func (l *Log) lead(b *batch) {
 	l.writing.Lock()
+	defer l.writing.Unlock()
 	l.gather(b)
-	if taken, broken := l.take(b); taken {
-		l.settle(b, broken)
+	taken, err := l.take(b)
+	if !taken {
+		return
 	}
-	l.writing.Unlock()
+	le.PutUint64(b.frame[frameHead:], b.first)
+	le.PutUint64(b.frame[frameHead+freedAt:], uint64(b.freed))
+	if err == nil && l.file != nil {
+		err = l.write(b)
+	}
+	if err != nil {
+		l.fail(b, err)
+		return
+	}
+	waiting := l.publish(b)
+	b.settled.Done()
+	if l.file != nil && l.config.SyncEvery == 0 {
+		l.expected = b.writes.Load() + waiting
+	}
 }
 
 // A leader stops gathering once nobody has joined for this long, or, since a
@@ -188,9 +165,9 @@ const (
 // gather lets the writers that the last batch has just woken join this one.
 // Otherwise busy writers fall into two halves that take turns, with a sync each.
 func (l *Log) gather(b *batch) {
-	for count := b.count.Load(); count < int64(l.expected); count = b.count.Load() {
+	for count := b.writes.Load(); count < l.expected; count = b.writes.Load() {
 		start := time.Now()
-		for turns := 0; b.count.Load() == count; turns++ {
+		for turns := 0; b.writes.Load() == count; turns++ {
 			if turns == gatherTurns || time.Since(start) > gatherTime {
 				return
 			}
@@ -206,75 +183,44 @@ func (l *Log) take(b *batch) (taken bool, broken error) {
 	if l.open != b {
 		return false, nil
 	}
-	l.open, l.current = nil, b
+	l.open = nil
 	return true, l.broken
 }
 
-// settle writes and applies b, or fails it, and wakes its writers.
-func (l *Log) settle(b *batch, err error) {
-	le.PutUint64(b.frame[frameHead:], b.first)
-	le.PutUint64(b.frame[frameHead+freedAt:], uint64(b.freed))
-	if err == nil && l.file != nil {
-		err = l.write(b)
-	}
-	if err != nil {
-		l.fail(b, err)
-		return
-	}
-	for _, a := range b.applies {
-		a.apply(a.position)
-	}
-	clear(b.applies)
-
-	waiting := l.publish(b)
-	b.settled.Done()
-	if l.file != nil && l.config.SyncEvery == 0 {
-		l.expected = int(b.count.Load()) + waiting
-		if waiting == 0 { // or else their frame will say as much
-			l.file.markEnd()
-		}
-	}
-}
-
-// publish notes that b is safe. It returns how many records are waiting.
-func (l *Log) publish(b *batch) (waiting int) {
+// publish notes that b is safe. It returns how many writes are waiting.
+func (l *Log) publish(b *batch) (waiting int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.current = nil
-	l.stats.Records += b.count.Load()
+	l.safe = b.last
+	l.stats.Writes += b.writes.Load()
 	for _, t := range l.tails {
-		t.payloads = append(t.payloads, slices.Clone(b.frame[frameHead:]))
+		t.add(b.frame[frameHead:])
 	}
 	if cap(b.frame) <= maxSpare {
-		l.spare = b
+		l.spare = b.frame
 	}
+	b.frame = nil
 	if l.file != nil {
 		l.stats.Bytes = l.file.size
 		l.policy.size = l.file.end
 		l.policy.freed += b.freed
-		l.startCheckpointIfDue()
+		l.notePolicy()
 	}
 	if l.open == nil {
 		return 0
 	}
-	return int(l.open.count.Load())
+	return l.open.writes.Load()
 }
 
-// fail loses b, and the open batch too, whose records may build on b's.
+// fail loses b, and the open batch too, whose writes may build on b's.
 func (l *Log) fail(b *batch, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	lost := lostRange{b.first, l.last, err}
-	if n := len(l.lost); n > 0 && l.lost[n-1].last+1 == b.first {
-		lost.first = l.lost[n-1].first
-		l.lost = l.lost[:n-1]
-	}
-	l.lost = append(l.lost, lost)
 	for _, failed := range [...]*batch{b, l.open} {
 		if failed != nil {
-			failed.err = err
+			failed.err, failed.frame = err, nil
 			failed.settled.Done()
 		}
 	}
-	l.open, l.current = nil, nil
+	l.open = nil
 }

@@ -4,10 +4,12 @@
 // A checkpoint is only ever written to a new file that is then renamed into
 // place, so a crash can tear nothing but the records that were not yet synced.
 //
-//	frame.go, read.go        the file's format, and telling a tear from damage
-//	commit.go, write.go      how writers share a sync, and what a failure undoes
-//	saver.go, checkpoint.go  how the file is replaced while they go on
-//	fs.go, os.go             the file system, which tests replace
+//	frame.go, reader.go, load.go  the file's format, and telling a tear from damage
+//	commit.go, write.go           how writers share a sync
+//	room.go                       how writes resume in a full file or on a full disk
+//	saver.go, checkpoint.go       how the file is replaced while writes go on
+//	follow.go                     reading beside the writer, and taking its place
+//	fs.go, os.go                  the file system, which tests replace
 //
 // The usual libraries do not fit. tidwall/wal has no checksums and no lock, and
 // refuses a log whose last record is torn; bbolt syncs twice for each commit,

@@ -7,12 +7,15 @@ import (
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
-// A file of version 2 is a header and then frames:
+// A file is a preamble and then frames:
 //
-//	header │ part … part value │ part value │ baseEnd │ batch │ batch │ end │ zeros
-//	       └───────── the base: a checkpoint ─────────┘
+//	preamble │ pieces … pieces │ batch … │ baseEnd │ batch │ batch │ end │ zeros
+//	         └────────── the base: a checkpoint ───┘
 //
-// The header is a snapshot whose body is a random salt of 8 bytes. A frame is
+// The preamble is a header, a spare copy of it for salvage, and a closing mark.
+// The header is a snapshot whose body is a random salt of 8 bytes. The mark holds
+// the length that the file had when it was last closed, so that a file that was
+// cut short later is not taken for one that a crash has torn. A frame is
 //
 //	kind     1 byte
 //	length   8 bytes, of the payload
@@ -26,8 +29,13 @@ import (
 // seal lets a reader find those later frames, and keeps a payload, or a block of
 // some older file, from passing for one.
 const (
-	version    = 2
-	headerSize = 25
+	// Version is that of the files that this release writes.
+	Version = 3
+
+	headerSize   = 25
+	markAt       = 2 * headerSize
+	markSize     = 8 + 4
+	preambleSize = markAt + markSize
 
 	lengthAt  = 1
 	syncedAt  = lengthAt + 8
@@ -38,18 +46,18 @@ const (
 
 // The kinds of frame, and their payloads.
 const (
-	partFrame    = 'P' // some of the bytes of a saved value
-	valueFrame   = 'V' // the key and the position of the parts just before
-	baseEndFrame = 'C' // nothing
+	piecesFrame  = 'S' // pieces of saved values, each after its key
+	baseEndFrame = 'C' // the last position that the base holds, and the salt of the file that it replaced
 	batchFrame   = 'B' // the first position and the bytes freed, then each record's key and data
+	quickFrame   = 'Q' // a batch whose writers did not wait for a sync
 	endFrame     = 'E' // nothing; the next batch overwrites it
 
 	freedAt   = 8 // in the payload of a batch
 	batchHead = freedAt + 8
 )
 
-// MaxRecord is the longest record, with its key.
-const MaxRecord = 1 << 30
+// MaxWrite is the most bytes that the records of one write may have.
+const MaxWrite = 1 << 30
 
 var (
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -60,18 +68,29 @@ var (
 type salt uint64
 
 func (c Config) format() snapshot.Format {
-	return snapshot.Format{Name: c.Name, Magic: c.Magic, Version: version}
+	return snapshot.Format{Name: c.Name, Magic: c.Magic, Version: Version}
 }
 
-func (c Config) header(s salt) []byte {
-	return c.format().Append(nil, func(b []byte) []byte { return le.AppendUint64(b, uint64(s)) })
+func (c Config) preamble(s salt) []byte {
+	header := c.format().Append(nil, func(b []byte) []byte { return le.AppendUint64(b, uint64(s)) })
+	return append(append(header, header...), s.mark(0)...)
 }
 
-// A frame is one that has been read.
-type frame struct {
-	kind    byte
-	payload []byte
+// mark returns the closing mark of a file that is whole up to length.
+func (s salt) mark(length int64) []byte {
+	b := le.AppendUint64(nil, uint64(length))
+	return le.AppendUint32(b, crc32.Update(uint32(s), castagnoli, b))
 }
+
+// A head is the start of a frame that has been read.
+type head struct {
+	kind   byte
+	length uint64
+	synced uint64
+	sum    uint32
+}
+
+func (h head) isBatch() bool { return h.kind == batchFrame || h.kind == quickFrame }
 
 // putHead fills in the first frameHead bytes of b, whose rest is the payload.
 func (s salt) putHead(b []byte, kind byte, offset, synced int64) {
@@ -83,47 +102,49 @@ func (s salt) putHead(b []byte, kind byte, offset, synced int64) {
 	le.PutUint32(b[sealAt:], s.seal(b, offset))
 }
 
-func (s salt) seal(head []byte, offset int64) uint32 {
+func (s salt) seal(b []byte, offset int64) uint32 {
 	place := uint64(s) + uint64(offset)
-	return crc32.Update(uint32(place), castagnoli, head[:sealAt]) ^ uint32(place>>32)
+	return crc32.Update(uint32(place), castagnoli, b[:sealAt]) ^ uint32(place>>32)
 }
 
-// hasHead reports whether an intact head of a frame is at data[at:].
-func (s salt) hasHead(data []byte, at int) bool {
-	if len(data)-at < frameHead {
-		return false
+// parseHead returns the head that b starts with, if it is intact and was written
+// at offset.
+func (s salt) parseHead(b []byte, offset int64) (h head, intact bool) {
+	if len(b) < frameHead {
+		return head{}, false
 	}
-	switch head := data[at:]; head[0] {
-	case partFrame, valueFrame, baseEndFrame, batchFrame, endFrame:
-		return le.Uint32(head[sealAt:]) == s.seal(head, int64(at))
+	switch b[0] {
+	case piecesFrame, baseEndFrame, batchFrame, quickFrame, endFrame, partFrame, valueFrame:
+		h = head{b[0], le.Uint64(b[lengthAt:]), le.Uint64(b[syncedAt:]), le.Uint32(b[sumAt:])}
+		return h, le.Uint32(b[sealAt:]) == s.seal(b, offset)
 	}
-	return false
+	return head{}, false
 }
 
-// frameAt returns the frame at data[at:], if it is intact.
-func (s salt) frameAt(data []byte, at int) (frame, bool) {
-	if !s.hasHead(data, at) {
-		return frame{}, false
-	}
-	head, rest := data[at:], data[at+frameHead:]
-	length := le.Uint64(head[lengthAt:])
-	if length > uint64(len(rest)) {
-		return frame{}, false
-	}
-	f := frame{kind: head[0], payload: rest[:length]}
-	return f, le.Uint32(head[sumAt:]) == crc32.Checksum(f.payload, castagnoli)
+// A Record is one change to one value. Its bytes are lent.
+type Record struct {
+	Key, Data []byte
+	Position  uint64
 }
 
-// wasSynced reports whether any later frame says that data[at] had been synced.
-func (s salt) wasSynced(data []byte, at int) bool {
-	for later := at + 1; later < len(data); later++ {
-		if s.hasHead(data, later) && le.Uint64(data[later+syncedAt:]) > uint64(at) {
-			return true
-		}
-	}
-	return false
+// AppendRecord appends a record to those of a [Write].
+func AppendRecord(records, key, data []byte) []byte {
+	return snapshot.AppendText(snapshot.AppendText(records, key), data)
 }
 
-func appendValueEnd(b []byte, key string, position uint64) []byte {
-	return binary.AppendUvarint(snapshot.AppendText(b, key), position)
+// parseBatch appends the records of a batch's payload to dst.
+func parseBatch(dst []Record, payload []byte) (records []Record, freed int64, err error) {
+	r := snapshot.NewReader(payload)
+	position := readUint64(r)
+	freed = int64(readUint64(r))
+	for ; r.Len() > 0; position++ {
+		dst = append(dst, Record{Key: r.Bytes(), Data: r.Bytes(), Position: position})
+	}
+	return dst, freed, r.Finish()
+}
+
+func readUint64(r *snapshot.Reader) uint64 {
+	var b [8]byte
+	copy(b[:], r.Next(len(b)))
+	return le.Uint64(b[:])
 }

@@ -13,26 +13,34 @@ import (
 // that fails, or loses what was not synced.
 type FS interface {
 	// Resolve returns the absolute name, free of symbolic links, of the regular
-	// file at path. It creates the file if need be.
+	// file at path, which need not exist.
 	Resolve(path string) (string, error)
 
 	// Lock creates the file at path if need be, and holds it until the result is
 	// closed. If another holds it, the error is ErrLocked.
 	Lock(path string) (io.Closer, error)
 
-	// Open opens a file to read and write, creating it if need be.
-	Open(path string) (File, error)
-
+	Open(path string, mode Mode) (File, error)
 	OpenDir(path string) (Dir, error)
 	Mkdir(path string) error
 	Remove(path string) error
 }
 
+// A Mode is how to open a file.
+type Mode int
+
+// The modes.
+const (
+	ReadOnly  Mode = iota // which keeps nobody from writing or replacing it
+	ReadWrite             // it must exist
+	Create                // ReadWrite, creating it if need be
+)
+
 // A File is an open file.
 type File interface {
+	Source
 	io.WriterAt
 	io.Closer
-	ReadAll() ([]byte, error)
 	Truncate(size int64) error
 	Sync() error
 
@@ -43,8 +51,9 @@ type File interface {
 	// CheckName returns ErrRemoved if the file's name no longer leads to it.
 	CheckName() error
 
-	// Replace gives this file the name and the mode of old.
-	Replace(old File) error
+	// Rename moves the file to path. Old is the file that is there, whose owner
+	// and mode this one takes, or nil.
+	Rename(path string, old File) error
 }
 
 // A Dir is an open directory. Syncing it makes the names in it durable.

@@ -1,11 +1,12 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,21 +24,39 @@ type Config struct {
 	Magic     string        // four bytes that start the file
 	SyncEvery time.Duration // zero: a record is safe once synced; otherwise, once written
 	FS        FS            // nil: OS
+	Logger    *slog.Logger  // nil: slog.Default()
+	Slack     int64         // zero: DefaultSlack
+
+	// AdoptEmpty lets an empty file start a new journal, if no journal has ever been
+	// open at its path. Otherwise an empty file has lost its data.
+	AdoptEmpty bool
+
+	// ReplayVersion1 returns the snapshot that a version 1 file's snapshot and
+	// records come to. It is nil if no such file was ever written.
+	ReplayVersion1 func(base []byte, records [][]byte) ([]byte, error)
 }
 
-// A Log keeps a [State] in a file. It is safe for concurrent use.
+// Log returns the logger for what no call returns.
+func (c Config) Log() *slog.Logger { return cmp.Or(c.Logger, slog.Default()) }
+
+func (c Config) fs() FS { return cmp.Or(c.FS, FS(OS{})) }
+
+// A SaveFunc hands every value to a Saver, while writes go on.
+type SaveFunc func(*Saver) error
+
+// A Log keeps values in a file. It is safe for concurrent use.
 //
 // Its locks are taken in the order of their fields. Only mu is taken by Append,
 // and it is never held during a system call.
 type Log struct {
 	config Config
-	state  State
+	save   SaveFunc
 	path   string    // empty if there is no file
 	lock   io.Closer // on a file of its own, since a checkpoint replaces the log's
-	dir    Dir       // kept open, so that a checkpoint needs no descriptor to finish
+	dir    Dir
 
-	background    sync.WaitGroup
 	checkpointing chan struct{} // a lock that a context can give up on
+	rescue        rescue        // guarded by checkpointing
 
 	// The system reports a lost page to one sync alone, so a sync that overlapped
 	// the timer's could miss it.
@@ -45,129 +64,44 @@ type Log struct {
 
 	writing  sync.Mutex
 	file     *activeFile
+	ballast  ballast
+	wanted   int64       // the size of the last batch that the file had to grow for
 	timer    *time.Timer // set while a sync is due
-	expected int         // how many writers the next batch is likely to have
+	expected int64       // how many writers the next batch is likely to have
 
-	mu      sync.Mutex
-	open    *batch // takes new records; nil if there are none
-	current *batch // being written
-	spare   *batch // settled, and its buffers free for the next
-	last    uint64 // the position of the latest record
-	lost    []lostRange
-	tails   []*tail
-	closed  bool
-	broken  error // why the file can no longer be trusted
-	policy  policy
-	stats   Stats
+	mu     sync.Mutex
+	open   *batch // takes new records; nil if there are none
+	latest *batch // the last to be opened
+	spare  []byte // a settled batch's buffer, free for the next
+	last   uint64 // the position of the latest record
+	safe   uint64 // and of the latest that is safe
+	tails  []*tail
+	closed bool
+	broken error // why the file can no longer be trusted
+	full   error // why it takes only writes that free room
+	policy policy
+	stats  Stats
 
-	syncs atomic.Int64
+	due      atomic.Bool // policy.due, to be read without mu
+	syncs    atomic.Int64
+	syncTime atomic.Int64
 }
 
 // Stats are a [Log]'s figures. The counts are since it was opened.
 type Stats struct {
 	Bytes, BaseBytes   int64 // of the file, and of its checkpoint
-	Records, Syncs     int64
+	DroppedBytes       int64 // of a torn tail, when it was opened
+	Writes, Syncs      int64
+	SyncTime           time.Duration
 	Checkpoints        int64
 	CheckpointedAt     time.Time // or opened, if that is later
-	CheckpointErr, Err error     // of the last attempt; and what has stopped all writes
+	CheckpointErr, Err error     // of the last attempt; and why writes are refused
 }
 
 // NewLog returns a Log with no file. It orders records for [Log.Backup].
-func NewLog(c Config, s State) *Log {
-	return &Log{config: c, state: s, checkpointing: make(chan struct{}, 1)}
-}
-
-// OpenLog locks the file at path, which it creates if need be, and loads s from
-// it. It drops whatever a crash has torn, and rewrites a file of an older
-// version. A file that cannot be loaded is left as it is.
-func OpenLog(path string, c Config, s State) (*Log, error) {
-	l, data, err := acquire(path, c, s)
-	if err != nil {
-		return nil, err
-	}
-	if err := l.load(data); err != nil {
-		return nil, errors.Join(err, l.release())
-	}
-	return l, nil
-}
-
-// acquire returns a Log that holds the file at path, and the file's bytes.
-func acquire(path string, c Config, s State) (*Log, []byte, error) {
-	if c.FS == nil {
-		c.FS = OS{}
-	}
-	l := NewLog(c, s)
-	if err := l.openFiles(path); err != nil {
-		return nil, nil, errors.Join(err, l.release())
-	}
-	data, err := l.file.ReadAll()
-	if err != nil {
-		return nil, nil, errors.Join(err, l.release())
-	}
-	return l, data, nil
-}
-
-func (l *Log) openFiles(path string) (err error) {
-	fsys := l.config.FS
-	l.path, err = fsys.Resolve(path)
-	if err != nil {
-		return err
-	}
-	l.lock, err = fsys.Lock(l.path + ".lock")
-	if err != nil {
-		return err
-	}
-	dir, err := fsys.OpenDir(filepath.Dir(l.path))
-	if err != nil {
-		return err
-	}
-	l.dir = dir
-	file, err := fsys.Open(l.path)
-	if err != nil {
-		return err
-	}
-	l.file = &activeFile{File: file}
-	return file.Lock() // against an opener that comes through a hard link
-}
-
-// release closes whatever openFiles has opened.
-func (l *Log) release() error {
-	var errs []error
-	if l.file != nil {
-		errs = append(errs, l.file.Close())
-	}
-	if l.dir != nil {
-		errs = append(errs, l.dir.Close())
-	}
-	if l.lock != nil {
-		errs = append(errs, l.lock.Close())
-	}
-	return errors.Join(errs...)
-}
-
-func (l *Log) load(data []byte) error {
-	if len(data) == 0 {
-		return l.checkpoint(l.state.Save, never)
-	}
-	found, err := l.config.read(data, l.state.Load)
-	if err != nil {
-		return err
-	}
-	if found.version < version {
-		return l.checkpoint(l.state.Save, never)
-	}
-	_ = l.config.FS.Remove(l.tempPath()) // left by a crash, if it is there at all
-
-	l.last = found.position
-	l.policy = policy{base: int64(found.baseEnd), size: int64(found.end), freed: found.freed}
-	l.file.salt, l.file.end = found.salt, int64(found.end)
-
-	// What was just read, and the file's name, may be in the system's cache alone.
-	if err := l.cutBack(); err != nil {
-		return err
-	}
-	l.stats.Bytes, l.stats.CheckpointedAt = l.file.size, time.Now()
-	return l.dir.Sync()
+func NewLog(c Config, save SaveFunc) *Log {
+	c.Slack = cmp.Or(c.Slack, DefaultSlack)
+	return &Log{config: c, save: save, checkpointing: make(chan struct{}, 1)}
 }
 
 // Err returns why the log takes no more records, or nil if it does.
@@ -200,27 +134,34 @@ func (l *Log) distrust(err error) error {
 	return err
 }
 
+// trusted returns why the file cannot be trusted, or nil if it can.
+func (l *Log) trusted() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.broken
+}
+
 // Stats returns the log's figures.
 func (l *Log) Stats() Stats {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.stats
-	s.BaseBytes, s.Syncs, s.Err = l.policy.base, l.syncs.Load(), l.broken
+	s.BaseBytes, s.Err = l.policy.base, cmp.Or(l.broken, l.full)
+	s.Syncs, s.SyncTime = l.syncs.Load(), time.Duration(l.syncTime.Load())
 	return s
 }
 
-// Sync returns once every record so far is on the disk. It also reports, once,
-// if a checkpoint in the background has failed.
+// Sync returns once every record so far is on the disk.
 func (l *Log) Sync() error {
 	if err := l.Err(); err != nil {
 		return err
 	}
 	l.flush()
-	return errors.Join(l.syncWritten(), l.takeCheckpointErr())
+	return l.syncWritten()
 }
 
 // Close settles the records under way, lets a checkpoint finish, syncs the file
-// and gives it up. It reports what Sync would.
+// and gives it up.
 func (l *Log) Close() error {
 	l.mu.Lock()
 	wasClosed := l.closed
@@ -230,13 +171,12 @@ func (l *Log) Close() error {
 		return fs.ErrClosed
 	}
 	l.flush()
-	l.background.Wait()
 	if l.path == "" {
 		return nil
 	}
 	l.checkpointing <- struct{}{}
 	defer func() { <-l.checkpointing }()
-	err := errors.Join(l.syncWritten(), l.takeCheckpointErr())
+	err := l.syncWritten()
 
 	l.syncing.Lock()
 	defer l.syncing.Unlock()
@@ -245,7 +185,9 @@ func (l *Log) Close() error {
 	if l.timer != nil {
 		l.timer.Stop()
 	}
-	_ = l.file.Truncate(l.file.end + frameHead) // the zeros do no harm if they stay
+	if err == nil {
+		err = l.file.markClosed()
+	}
 	err = errors.Join(err, l.release())
 	l.file = nil
 	return err

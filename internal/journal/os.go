@@ -21,25 +21,46 @@ const (
 )
 
 // Resolve implements [FS].
-func (OS) Resolve(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+func (o OS) Resolve(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return o.resolveMissing(path)
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
 		return "", errors.New("not a regular file")
 	}
-	// Creating the file first lets a dangling link resolve too.
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, fileMode)
+	return filepath.EvalSymlinks(path)
+}
+
+// resolveMissing follows a link to a file that is yet to be made.
+func (o OS) resolveMissing(path string) (string, error) {
+	dir, err := filepath.EvalSymlinks(filepath.Dir(path))
 	if err != nil {
 		return "", err
 	}
-	_ = f.Close() // nothing was written
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
+	target, err := os.Readlink(path)
+	if err != nil { // it is no link
+		return filepath.Join(dir, filepath.Base(path)), nil
 	}
-	return filepath.EvalSymlinks(absolute)
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(dir, target)
+	}
+	return o.Resolve(target)
 }
 
 // Lock implements [FS].
 func (OS) Lock(path string) (io.Closer, error) {
+	file, err := create(path)
+	if err != nil {
+		return nil, err
+	}
+	_ = file.Close() // nothing was written
 	lock := flock.New(path)
 	held, err := lock.TryLock()
 	if err != nil {
@@ -52,8 +73,8 @@ func (OS) Lock(path string) (io.Closer, error) {
 }
 
 // Open implements [FS].
-func (OS) Open(path string) (File, error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, fileMode)
+func (OS) Open(path string, mode Mode) (File, error) {
+	f, err := open(path, mode)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +83,33 @@ func (OS) Open(path string) (File, error) {
 		return nil, errors.Join(err, f.Close())
 	}
 	return &osFile{File: f, path: path, identity: info}, nil
+}
+
+func open(path string, mode Mode) (*os.File, error) {
+	switch mode {
+	case ReadOnly:
+		// On Windows, only a file opened through a root can be replaced while it is open.
+		return os.OpenInRoot(filepath.Dir(path), filepath.Base(path))
+	case ReadWrite:
+		return os.OpenFile(path, os.O_RDWR, 0)
+	}
+	return create(path)
+}
+
+// create opens a file, or makes it. What root makes in another user's directory
+// becomes that user's, who could not open it otherwise.
+func create(path string) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode)
+	if errors.Is(err, fs.ErrExist) {
+		return os.OpenFile(path, os.O_RDWR, 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if dir, err := os.Stat(filepath.Dir(path)); err == nil && os.Geteuid() == 0 {
+		copyOwner(f, dir)
+	}
+	return f, nil
 }
 
 // OpenDir implements [FS].
@@ -91,11 +139,21 @@ type osFile struct {
 	identity fs.FileInfo
 }
 
-func (f *osFile) ReadAll() ([]byte, error) { return os.ReadFile(f.path) }
+func (f *osFile) Size() (int64, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
+}
 
 func (f *osFile) WriteAt(b []byte, offset int64) (int, error) {
 	n, err := f.File.WriteAt(b, offset)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+	if err == nil {
+		return n, nil
+	}
+	var failure *fs.PathError
+	if errors.As(err, &failure) {
 		failure.Path = f.path
 	}
 	return n, err
@@ -118,27 +176,37 @@ func (f *osFile) CheckName() error {
 	return err
 }
 
-func (f *osFile) Replace(old File) error {
-	target := old.(*osFile)
-	if info, err := target.Stat(); err == nil {
-		_ = f.Chmod(info.Mode().Perm()) // not every file system has modes
+func (f *osFile) Rename(path string, old File) error {
+	own := []*osFile{f}
+	if target, ok := old.(*osFile); ok {
+		own = append(own, target)
+		if info, err := target.Stat(); err == nil {
+			copyOwner(f.File, info)
+			_ = f.Chmod(info.Mode().Perm()) // not every file system has modes
+		}
 	}
-	if runtime.GOOS == "windows" { // which cannot rename an open file, or over one
-		_ = f.File.Close()
-		_ = target.File.Close()
-		defer f.reopen()
-		defer target.reopen()
+	if runtime.GOOS == "windows" { // which cannot rename a file that is open for writing, or over one
+		for _, file := range own {
+			_ = file.File.Close()
+			defer file.reopen()
+		}
 	}
-	if err := os.Rename(f.path, target.path); err != nil {
+	// On Windows, only a root's Rename replaces a file that a reader has open.
+	dir, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
 		return err
 	}
-	f.path = target.path
+	defer dir.Close()
+	if err := dir.Rename(filepath.Base(f.path), filepath.Base(path)); err != nil {
+		return err
+	}
+	f.path = path
 	return nil
 }
 
 // reopen opens f again. If it cannot, f stays closed, as its next call will say.
 func (f *osFile) reopen() {
-	if file, err := os.OpenFile(f.path, os.O_RDWR, 0); err == nil {
+	if file, err := open(f.path, ReadWrite); err == nil {
 		f.File = file
 	}
 }

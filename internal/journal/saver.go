@@ -3,55 +3,86 @@ package journal
 import (
 	"bufio"
 	"io"
-	"math/rand/v2"
+	"math"
 	"slices"
 )
 
-// A Saver writes a new file, while the state changes. Each value is saved as of
-// its own moment, so nothing has to stop for all of them at once. The batches
-// since the start follow, and a reader skips the records that a value reflects:
+// A Saver writes a new file, while the values change. Each is saved as of its own
+// moment, so nothing has to stop for all of them at once. The records since the
+// start follow, less those that their value already holds:
 //
 //	records   1  2  3  4  5  6  7  8
 //	start        │
-//	value a      ├── as of 3           a reader applies a's from 4
+//	value a      ├── as of 3           a's records are kept from 4
 //	value b      ├─────────── as of 6  and b's from 7
 //	tail         └──────────────────►
 //
-// So the file as a whole is the state at the moment of its last batch.
+// So the base as a whole is the state at the moment of its last record, and has
+// all of each write or none.
 type Saver struct {
-	log  *Log
-	stop func() error // why to give up, if there is a reason
-	tail *tail
+	// Start is the position of the last record that was safe when the save began.
+	// Each value must hold every record up to it.
+	Start uint64
+
+	// Holds reports whether a record is part of its value as it was saved. The
+	// [SaveFunc] sets it, unless no record can be.
+	Holds func(Record) bool
+
+	config Config
+	stop   func() error // why to give up, if there is a reason
+	log    *Log
+	tail   *tail
 
 	out    *bufio.Writer // which keeps the first error
 	salt   salt
 	offset int64
 	frame  []byte // a head to fill in, and the payload so far
-
-	baseEnd int64
-	freed   int64 // by the batches written
+	freed  int64  // by the batches written
 }
 
 // A tail collects the batches that become safe during a save. Log.mu guards it.
-type tail struct{ payloads [][]byte }
+type tail struct {
+	payloads    [][]byte
+	size, limit int64
+	overflowed  func()
+}
 
-// partSize is the most of a value that a Saver holds at a time.
-const partSize = 64 << 10
-
-// newSaver starts a file. The caller must close the Saver.
-func (l *Log) newSaver(w io.Writer, stop func() error) *Saver {
-	s := &Saver{
-		log:   l,
-		stop:  stop,
-		tail:  new(tail),
-		out:   bufio.NewWriterSize(w, partSize),
-		salt:  salt(rand.Uint64()),
-		frame: make([]byte, frameHead),
+func (t *tail) add(payload []byte) {
+	const sliceHeader = 24
+	t.size += int64(len(payload)) + sliceHeader
+	if t.size > t.limit {
+		t.payloads = nil
+		t.overflowed()
+		return
 	}
+	t.payloads = append(t.payloads, slices.Clone(payload))
+}
+
+// unbounded is the tail of a checkpoint, which goes at the disk's own pace.
+var unbounded = tail{limit: math.MaxInt64}
+
+// frameSize is how many bytes of pieces a Saver gathers into one frame.
+const frameSize = 64 << 10
+
+func newSaver(c Config, s salt, w io.Writer, stop func() error) *Saver {
+	return &Saver{config: c, salt: s, stop: stop, out: bufio.NewWriter(w), frame: make([]byte, frameHead)}
+}
+
+// Save writes values that no log is changing. Equal pieces give equal bytes.
+func Save(w io.Writer, c Config, save SaveFunc) error {
+	s := newSaver(c, 0, w, never)
+	if err := s.writeValues(save); err != nil {
+		return err
+	}
+	return s.end(baseEnd{})
+}
+
+// follow starts collecting l's records. The caller must close the Saver.
+func (s *Saver) follow(l *Log, t tail) {
 	l.mu.Lock()
+	defer l.mu.Unlock()
+	s.log, s.tail, s.Start = l, &t, l.safe
 	l.tails = append(l.tails, s.tail)
-	l.mu.Unlock()
-	return s
 }
 
 func (s *Saver) close() {
@@ -61,42 +92,13 @@ func (s *Saver) close() {
 	l.tails = slices.DeleteFunc(l.tails, func(t *tail) bool { return t == s.tail })
 }
 
-// Save saves one value. write writes its bytes, and returns the position of the
-// last of its records that they reflect, or 0 if there has been none since the
-// log was opened. Save fails if that record turns out to be lost.
-func (s *Saver) Save(key string, write func(io.Writer) (position uint64, err error)) error {
-	position, err := write(partWriter{s})
-	if err != nil {
-		return err
+// Piece saves the next piece of a value. One value's pieces must come together.
+func (s *Saver) Piece(key, piece []byte) error {
+	s.frame = AppendRecord(s.frame, key, piece)
+	if len(s.frame) < frameSize {
+		return nil
 	}
-	if _, err := s.log.await(position); err != nil {
-		return err
-	}
-	if len(s.frame) > frameHead {
-		if err := s.emit(partFrame); err != nil {
-			return err
-		}
-	}
-	s.frame = appendValueEnd(s.frame, key, position)
-	return s.emit(valueFrame)
-}
-
-// A partWriter cuts a value's bytes into frames.
-type partWriter struct{ *Saver }
-
-func (w partWriter) Write(b []byte) (written int, err error) {
-	for written < len(b) {
-		room := frameHead + partSize - len(w.frame)
-		n := min(room, len(b)-written)
-		w.frame = append(w.frame, b[written:written+n]...)
-		written += n
-		if n == room {
-			if err := w.emit(partFrame); err != nil {
-				return written, err
-			}
-		}
-	}
-	return written, nil
+	return s.emit(piecesFrame)
 }
 
 // emit writes the payload so far as a frame. Nobody reads the file until all of
@@ -117,42 +119,59 @@ func (s *Saver) put(b []byte) error {
 	return err
 }
 
-// writeBase writes the header, and the values that save gives.
-func (s *Saver) writeBase(save func(*Saver) error) error {
-	if err := s.put(s.log.config.header(s.salt)); err != nil {
+// writeValues writes the preamble, and the values that save gives.
+func (s *Saver) writeValues(save SaveFunc) error {
+	if err := s.put(s.config.preamble(s.salt)); err != nil {
 		return err
 	}
-	if err := save(s); err != nil {
+	if err := save(s); err != nil || len(s.frame) == frameHead {
 		return err
 	}
-	err := s.emit(baseEndFrame)
-	s.baseEnd = s.offset
-	return err
+	return s.emit(piecesFrame)
 }
 
-// writeTail writes the batches that have become safe since it was last called.
-func (s *Saver) writeTail() error {
+// writeTail writes the batches that have become safe since it was last called, and
+// returns the position that they reach.
+func (s *Saver) writeTail() (position uint64, err error) {
 	s.log.mu.Lock()
-	payloads := s.tail.payloads
+	payloads, position := s.tail.payloads, s.log.safe
 	s.tail.payloads = nil
 	s.log.mu.Unlock()
 
+	var records []Record
 	for _, payload := range payloads {
-		s.freed += int64(le.Uint64(payload[freedAt:]))
-		s.frame = append(s.frame, payload...)
+		var freed int64
+		records, freed, _ = parseBatch(records[:0], payload) // the log has just made it
+		if s.Holds != nil {
+			records = slices.DeleteFunc(records, s.Holds)
+		}
+		if len(records) == 0 {
+			continue
+		}
+		s.freed += freed
+		s.frame = append(s.frame, payload[:batchHead]...)
+		for _, r := range records {
+			s.frame = AppendRecord(s.frame, r.Key, r.Data)
+		}
 		if err := s.emit(batchFrame); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	return s.out.Flush()
+	return position, s.out.Flush()
 }
 
-// finish writes the rest of the tail, and an end frame.
-func (s *Saver) finish() error {
-	if err := s.writeTail(); err != nil {
+// finish writes the rest of the tail, and ends the base.
+func (s *Saver) finish(replaces salt) error {
+	position, err := s.writeTail()
+	if err != nil {
 		return err
 	}
-	if err := s.emit(endFrame); err != nil {
+	return s.end(baseEnd{position, replaces, s.freed})
+}
+
+func (s *Saver) end(e baseEnd) error {
+	s.frame = e.append(s.frame)
+	if err := s.emit(baseEndFrame); err != nil {
 		return err
 	}
 	return s.out.Flush()

@@ -3,6 +3,7 @@ package journal
 import (
 	"fmt"
 	"hash/crc32"
+	"math"
 	"slices"
 
 	"github.com/footfall/footfall/internal/snapshot"
@@ -34,7 +35,7 @@ func sealedLength(data []byte, at int) (int, bool) {
 		return 0, false
 	}
 	n := le.Uint32(data[at:])
-	return int(n), n > 0 && n <= MaxRecord && le.Uint32(data[at+8:]) == seal(int64(at), data[at:at+8])
+	return int(n), n > 0 && n <= MaxWrite && le.Uint32(data[at+8:]) == seal(int64(at), data[at:at+8])
 }
 
 // recordAt returns the payload of the record at data[at:], or nil if it is not
@@ -60,24 +61,38 @@ func recordAt(data []byte, at int) (payload []byte, torn bool) {
 	return nil, !slices.ContainsFunc(rest[n:], func(b byte) bool { return b != 0 })
 }
 
-// readVersion1 reads the one value of a file of version 1.
-func (c *contents) readVersion1(data []byte, baseSize uint64) error {
+// readVersion1 reads the one value of a file of version 1, whose key is empty.
+func (l *loader) readVersion1(c Config) error {
+	data := l.bytesAt(0, math.MaxInt)
+	if l.err != nil || c.ReplayVersion1 == nil {
+		return l.damaged(0)
+	}
+	baseSize := uint64(l.salt)
 	if baseSize > uint64(len(data)-headerSize) {
 		return fmt.Errorf("%w: the snapshot is cut short", snapshot.ErrCorrupt)
 	}
 	at := headerSize + int(baseSize)
-	v := c.value(nil)
-	v.Base = data[headerSize:at]
+	base := data[headerSize:at]
+	var records [][]byte
 	for at < len(data) {
 		payload, torn := recordAt(data, at)
 		if torn {
 			break
 		}
 		if payload == nil {
-			return damaged(at)
+			return l.damaged(int64(at))
 		}
-		v.Records = append(v.Records, payload)
+		records = append(records, payload)
 		at += prefixSize + len(payload)
 	}
-	return nil
+	l.dropped = int64(len(data) - at)
+
+	saved, err := c.ReplayVersion1(base, records)
+	if err != nil {
+		return err
+	}
+	if err := l.sink.Snapshot(nil, saved); err != nil {
+		return err
+	}
+	return l.sink.EndBase()
 }

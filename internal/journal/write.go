@@ -16,81 +16,62 @@ type activeFile struct {
 	synced int64 // how much is known to be on the disk
 	end    int64 // of the last batch
 	size   int64 // with the zeros
-	full   bool  // it could not grow, and nothing has been freed since
+
+	endMark [frameHead]byte // a buffer for markEnd
 }
 
-const (
-	growStep = 64 << 10
-	reserve  = 16 << 10
-)
-
-var zeros [growStep]byte
-
-// grow adds zeros until the file has at least size bytes, or can take no more.
-func (f *activeFile) grow(size int64) error {
-	for f.size < size {
-		n, err := f.WriteAt(zeros[:], f.size)
-		f.size += int64(n)
-		if err != nil {
-			return f.growSlowly(size)
-		}
-	}
-	return nil
-}
-
-// growSlowly finds how near a limit the file can get, since a write that fails
-// need not say how much of it went in.
-func (f *activeFile) growSlowly(size int64) error {
-	const step = 512
-	for f.size < size {
-		if _, err := f.WriteAt(zeros[:step], f.size); err != nil {
-			return err
-		}
-		f.size += step
-	}
-	return nil
-}
-
-// markEnd writes a frame that says how much has been synced, so that damage to
-// the last batches is not taken for a torn write. Nothing else depends on it.
+// markEnd writes a frame that says how much has been synced. So damage to the last
+// batches is not taken for a torn write, and a follower knows that they are safe.
 func (f *activeFile) markEnd() {
-	mark := make([]byte, frameHead)
-	f.salt.putHead(mark, endFrame, f.end, f.synced)
-	if _, err := f.WriteAt(mark, f.end); err == nil {
+	f.salt.putHead(f.endMark[:], endFrame, f.end, f.synced)
+	if _, err := f.WriteAt(f.endMark[:], f.end); err == nil {
 		f.size = max(f.size, f.end+frameHead)
 	}
 }
 
+// markClosed records the length of a file that has been synced, and cuts off the rest.
+func (f *activeFile) markClosed() error {
+	if _, err := f.WriteAt(f.salt.mark(f.end), markAt); err != nil {
+		return err
+	}
+	_ = f.Truncate(f.end) // the zeros do no harm if they stay
+	return f.Sync()
+}
+
 // write makes b safe, or leaves none of it in the file. The caller holds writing.
 func (l *Log) write(b *batch) error {
+	if err := l.findRoom(b); err != nil {
+		return err
+	}
 	f := l.file
-	end := f.end + int64(len(b.frame))
-	if err := f.grow(end + reserve); err != nil {
-		f.full = true
-		if b.freed == 0 || end > f.size {
-			return err
-		}
+	waitsForSync := l.config.SyncEvery == 0
+	kind := byte(quickFrame)
+	if waitsForSync {
+		kind = batchFrame
 	}
-	if f.full && b.freed > 0 {
-		b.freesFullFile, f.full = true, false
-	}
-
-	f.salt.putHead(b.frame, batchFrame, f.end, f.synced)
+	f.salt.putHead(b.frame, kind, f.end, f.synced)
 	_, err := f.WriteAt(b.frame, f.end)
-	if err == nil && l.config.SyncEvery == 0 {
+	if err == nil && waitsForSync {
 		err = l.distrust(l.syncFile(f))
 	}
 	if err != nil {
 		return errors.Join(err, l.distrust(l.cutBack()))
 	}
 
-	f.end = end
-	if l.config.SyncEvery == 0 {
-		f.synced = end
+	f.end += int64(len(b.frame))
+	if waitsForSync {
+		f.synced = f.end
+		f.markEnd()
 	} else if l.timer == nil {
-		l.timer = time.AfterFunc(l.config.SyncEvery, func() { _ = l.syncWritten() }) // the next call reports
+		l.timer = time.AfterFunc(l.config.SyncEvery, l.syncOnTimer)
 	}
 	return nil
+}
+
+func (l *Log) syncOnTimer() {
+	if err := l.syncWritten(); err != nil && !errors.Is(err, fs.ErrClosed) {
+		l.config.Log().Error("footfall: a sync failed, so writes are refused", "file", l.path, "error", err)
+	}
 }
 
 // cutBack removes, for good, whatever follows the last batch.
@@ -113,18 +94,14 @@ func (l *Log) cutBack() error {
 
 // syncFile syncs f, and checks that a later opener would find it.
 func (l *Log) syncFile(f File) error {
+	start := time.Now()
+	err := f.Sync()
 	l.syncs.Add(1)
-	if err := f.Sync(); err != nil {
+	l.syncTime.Add(int64(time.Since(start)))
+	if err != nil {
 		return err
 	}
 	return f.CheckName()
-}
-
-// trusted returns why the file cannot be trusted, or nil if it can.
-func (l *Log) trusted() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.broken
 }
 
 // syncWritten syncs the batches that are in the file. More can be written while
@@ -166,7 +143,6 @@ func (l *Log) checkSynced() error {
 	if err := l.trusted(); err != nil {
 		return err
 	}
-	l.file.markEnd()
 	return l.distrust(l.file.CheckName())
 }
 

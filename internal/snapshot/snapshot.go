@@ -100,3 +100,11 @@ func (f Format) open(data []byte) (body []byte, err error) {
 func AppendText[T string | []byte](dst []byte, s T) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(s))), s...)
 }
+
+// VersionOf returns the version that data claims to have, or 0 if it is too short.
+func VersionOf(data []byte) byte {
+	if len(data) <= versionAt {
+		return 0
+	}
+	return data[versionAt]
+}

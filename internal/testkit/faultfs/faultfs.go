@@ -3,10 +3,12 @@
 package faultfs
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -36,6 +38,7 @@ type FS struct {
 	calls   int
 	hook    func(Call) error
 	limit   int
+	volume  int
 }
 
 // A node is a file or a directory, under any name or none.
@@ -61,6 +64,26 @@ func (f *FS) Limit(size int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.limit = size
+}
+
+// Volume keeps all the files together to a size. Zero is no limit.
+func (f *FS) Volume(size int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.volume = size
+}
+
+// largest returns the size that n may reach.
+func (f *FS) largest(n *node) int {
+	size := cmp.Or(f.limit, math.MaxInt)
+	if f.volume == 0 {
+		return size
+	}
+	free := f.volume
+	for _, other := range f.names {
+		free -= len(other.data)
+	}
+	return min(size, len(n.data)+max(free, 0))
 }
 
 // Calls returns how many calls there have been.
@@ -181,33 +204,30 @@ func (f *FS) call(op, path string, do func() error) error {
 	return do()
 }
 
-// open opens a file, which it creates if need be, in the name of op.
-func (f *FS) open(op, path string) (*file, error) {
-	opened := &file{fs: f, path: path}
-	return opened, f.call(op, path, func() error {
-		if !f.hasDir(filepath.Dir(path)) {
-			return fs.ErrNotExist
-		}
-		if f.names[path] == nil {
-			f.names[path] = new(node)
-		}
-		opened.node = f.names[path]
-		return nil
-	})
-}
-
 // Resolve implements [journal.FS].
-func (f *FS) Resolve(path string) (string, error) {
-	_, err := f.open("Resolve", path)
-	return path, err
-}
+func (f *FS) Resolve(path string) (string, error) { return path, f.enter("Resolve", path) }
 
 // Open implements [journal.FS].
-func (f *FS) Open(path string) (journal.File, error) { return f.open("Open", path) }
+func (f *FS) Open(path string, mode journal.Mode) (journal.File, error) {
+	opened := &file{fs: f, path: path}
+	err := f.call("Open", path, func() error {
+		if f.names[path] == nil && mode == journal.Create && f.hasDir(filepath.Dir(path)) {
+			f.names[path] = new(node)
+		}
+		if opened.node = f.names[path]; opened.node == nil {
+			return fs.ErrNotExist
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return opened, nil
+}
 
 // Lock implements [journal.FS].
 func (f *FS) Lock(path string) (io.Closer, error) {
-	lock, err := f.open("Open", path)
+	lock, err := f.Open(path, journal.Create)
 	if err != nil {
 		return nil, err
 	}

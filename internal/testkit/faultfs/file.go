@@ -1,10 +1,10 @@
 package faultfs
 
 import (
+	"bytes"
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"slices"
 
 	"github.com/footfall/footfall/internal/journal"
 )
@@ -45,7 +45,7 @@ func (f *file) WriteAt(b []byte, offset int64) (int, error) {
 	if err != nil {
 		b = b[:len(b)/2]
 	}
-	if limit := f.fs.limit; limit > 0 && at+len(b) > limit {
+	if limit := f.fs.largest(f.node); at+len(b) > limit {
 		b, err = b[:max(limit-at, 0)], ErrFull
 	}
 	if len(b) > 0 {
@@ -63,12 +63,20 @@ func (n *node) resize(size int) {
 	n.data = append(n.data[:kept], make([]byte, size-kept)...)
 }
 
-func (f *file) ReadAll() (data []byte, err error) {
-	err = f.call("ReadAll", func() error {
-		data = slices.Clone(f.node.data)
+func (f *file) ReadAt(b []byte, offset int64) (n int, err error) {
+	err = f.call("ReadAt", func() (err error) {
+		n, err = bytes.NewReader(f.node.data).ReadAt(b, offset)
+		return err
+	})
+	return n, err
+}
+
+func (f *file) Size() (size int64, err error) {
+	err = f.call("Size", func() error {
+		size = int64(len(f.node.data))
 		return nil
 	})
-	return data, err
+	return size, err
 }
 
 func (f *file) Truncate(size int64) error {
@@ -110,10 +118,10 @@ func (f *file) CheckName() error {
 	})
 }
 
-func (f *file) Replace(old journal.File) error {
-	return f.call("Replace", func() error {
+func (f *file) Rename(path string, _ journal.File) error {
+	return f.call("Rename", func() error {
 		delete(f.fs.names, f.path)
-		f.path = old.(*file).path
+		f.path = path
 		f.fs.names[f.path] = f.node
 		return nil
 	})
