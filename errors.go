@@ -1,40 +1,25 @@
 package footfall
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-
-	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/journal"
 	"github.com/footfall/footfall/internal/snapshot"
-	"github.com/footfall/footfall/stream"
 )
 
-// Errors from [Open], [Load] and [Restore]. Match them with [errors.Is].
+// Errors from [Open], [Follow], [Load] and [Restore]. Match them with [errors.Is].
 var (
-	ErrConfig  = buckets.ErrConfig   // a negative SyncEvery, or no directory
-	ErrCorrupt = snapshot.ErrCorrupt // damaged, or not a DB's
+	ErrConfig  = engine.ErrConfig    // a setting or an argument that cannot be right
+	ErrCorrupt = snapshot.ErrCorrupt // damaged, cut short, or not a DB's
 	ErrVersion = snapshot.ErrVersion // written by a newer release
 	ErrLocked  = journal.ErrLocked   // open in this process or another
 )
 
-// ErrClosed is the error of any call after [DB.Close].
-var ErrClosed = errors.New("the DB is closed")
-
+// Errors from a DB's calls.
 var (
-	errNotMade = errors.New("a DB must come from New or Open")
-	errNoDir   = fmt.Errorf("%w: the directory has no name", ErrConfig)
+	ErrClosed    = engine.ErrClosed    // any call after [DB.Close]
+	ErrReadOnly  = engine.ErrReadOnly  // a write to a DB from [Follow]
+	ErrWrongType = engine.ErrWrongType // the name is of another kind
 )
 
 // wrap names the package in err, unless err is nil.
-func (db *DB) wrap(err error) error { return buckets.Wrap("footfall", db.explain(err)) }
-
-// explain returns ErrClosed in place of an error that closing db has caused.
-func (db *DB) explain(err error) error {
-	aPartIsClosed := errors.Is(err, fs.ErrClosed) || errors.Is(err, stream.ErrClosed)
-	if aPartIsClosed && db.closed.Load() {
-		return ErrClosed
-	}
-	return err
-}
+func wrap(err error) error { return engine.Wrap("footfall", err) }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,7 @@ type Engine struct {
 
 	closing   sync.Once
 	closed    atomic.Bool
+	refusal   error // in place of ErrClosed
 	done      chan struct{}
 	lastSaved atomic.Pointer[time.Time] // by a backup
 }
@@ -63,6 +65,14 @@ func newEngine(c Config) *Engine {
 func New(c Config) *Engine {
 	e := newEngine(c)
 	e.log.Store(journal.NewLog(c.Journal, e.save))
+	return e
+}
+
+// Refusing returns an engine that answers every call with err.
+func Refusing(err error) *Engine {
+	e := New(Config{Single: true})
+	e.refusal = err
+	_ = e.Close() // it has no file to fail
 	return e
 }
 
@@ -93,6 +103,20 @@ func Load(path string, c Config) (*Engine, error) {
 	return e, nil
 }
 
+// LoadBackup is [Load] for a backup, which must be whole.
+func LoadBackup(path string, c Config) (*Engine, error) {
+	file, _, err := journal.OpenToRead(path, c.Journal)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	e := New(c)
+	if err := journal.ReadWhole(file, c.Journal, e.newLoader()); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
 // Restore makes a backup the file at path, if an engine can load it.
 func Restore(ctx context.Context, path string, c Config, backup io.Reader) error {
 	return journal.Restore(ctx, path, c.Journal, backup, New(c).newLoader())
@@ -110,7 +134,7 @@ func (e *Engine) Done() <-chan struct{} { return e.done }
 // Check returns why a call cannot start, or nil if it can.
 func (e *Engine) Check(ctx context.Context) error {
 	if e.closed.Load() {
-		return ErrClosed
+		return cmp.Or(e.refusal, ErrClosed)
 	}
 	return ctx.Err()
 }

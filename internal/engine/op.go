@@ -106,8 +106,8 @@ type Expire struct {
 }
 
 // NewExpire returns the operation that is EXPIRE, for a ttl above zero.
-func NewExpire(key Key, ttl time.Duration) Expire {
-	return Expire{Head: Head{Key: key, Clocked: true}, TTL: ttl}
+func NewExpire(ttl time.Duration) Expire {
+	return Expire{Head: Head{Clocked: true}, TTL: ttl}
 }
 
 // Prepare implements [Op].

@@ -95,7 +95,7 @@ func (st *stripe) expiryOf(key *Key) (expires Deadline, exists bool) {
 
 // Keys calls visit for each value that has not expired, in no order and with no lock
 // held. It may miss a value that is made meanwhile.
-func (e *Engine) Keys(ctx context.Context, visit func(key Key, expires Deadline)) error {
+func (e *Engine) Keys(ctx context.Context, visit func(Key)) error {
 	now := e.nowFor(nil)
 	var unpacked []packedEntry
 	for i := range e.stripes {
@@ -117,7 +117,7 @@ func (e *Engine) Keys(ctx context.Context, visit func(key Key, expires Deadline)
 
 		offer := func(entry packedEntry) bool {
 			if entry.expires > now {
-				visit(entry.key(), entry.expires)
+				visit(entry.key())
 			}
 			return true
 		}

@@ -142,6 +142,7 @@ type slot struct {
 	// pending are the operations that have been prepared and not yet applied. The rest
 	// spare most operations from working out what those will do.
 	pending []Op
+	deepest int      // the most that there have been at once
 	resets  int      // how many of them start the name afresh
 	soonest Deadline // the earliest expiry that any of them sets
 	kinds   uint32   // a bit for each of their kinds' letters
@@ -206,6 +207,7 @@ func startsAfresh(op Op) bool {
 // push adds an operation that has been prepared.
 func (s *slot) push(op Op) {
 	s.pending = append(s.pending, op)
+	s.deepest = max(s.deepest, len(s.pending))
 	if startsAfresh(op) {
 		s.resets++
 	}
@@ -250,7 +252,11 @@ func (s *slot) noteGone(op Op) {
 	if startsAfresh(op) {
 		s.resets--
 	}
-	if len(s.pending) == 0 {
-		s.soonest, s.kinds, s.draft, s.drafted = Never, 0, nil, 0
+	if len(s.pending) > 0 {
+		return
+	}
+	s.soonest, s.kinds, s.draft, s.drafted = Never, 0, nil, 0
+	if s.deepest > 1 {
+		s.pending, s.deepest = nil, 0 // a large batch must not leave its room behind
 	}
 }

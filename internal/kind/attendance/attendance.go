@@ -1,0 +1,13 @@
+// Package attendance is a kind of value.
+package attendance
+
+import "github.com/footfall/footfall/internal/engine"
+
+// Kind is this kind, for an engine.
+var Kind = &engine.Kind{Letter: 'a', Name: "attendance", Shared: true}
+
+// A Reader is a home, as this kind's reads need it.
+type Reader interface{}
+
+// Local returns the Reader of an engine.
+func Local(e *engine.Engine) Reader { return e }
