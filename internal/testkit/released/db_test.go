@@ -147,7 +147,7 @@ func TestDirectoriesAndBackupsKeepTheirMeaning(t *testing.T) {
 				a.open()
 				prepare(a)
 				a.checkJobs()
-				a.checkFacts()
+				a.checkFacts(a.facts)
 				a.checkSweeps()
 				must(t, a.db.Close())
 			})
@@ -167,9 +167,9 @@ func (a *app) reopen() {
 }
 
 // checkFacts reads everything just before each expiry time, and at it.
-func (a *app) checkFacts() {
+func (a *app) checkFacts(read func() []fact) {
 	moments := []time.Time{a.now}
-	for _, f := range a.facts() {
+	for _, f := range read() {
 		until := parseTime(a.t, f.until)
 		moments = append(moments, until.Add(-time.Nanosecond))
 		if f.until != never {
@@ -178,7 +178,7 @@ func (a *app) checkFacts() {
 	}
 	slices.SortFunc(moments, time.Time.Compare)
 	for _, a.now = range slices.CompactFunc(moments, time.Time.Equal) {
-		for i, f := range a.facts() {
+		for i, f := range read() {
 			want := f.want
 			if !a.now.Before(parseTime(a.t, f.until)) {
 				want = ""
