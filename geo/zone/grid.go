@@ -1,132 +1,141 @@
 package zone
 
 import (
-	"iter"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/footfall/footfall/internal/spatial"
 )
 
-// A grid finds the zones whose rectangles hold a point. It has levels of square
-// cells, each a quarter as wide as those of the level above. A rectangle is listed
-// in every cell that it overlaps, on the first level whose cells are no wider
-// than itself, which takes at most 5 × 5 of them.
+// A grid finds the zones that hold a point. It has levels of square cells, each a
+// quarter as wide as those of the level above. A zone is listed in each cell that
+// it reaches, on the finest level where it spans only a few.
 //
-//	┌───────────────┐   ┌───┬───┬───┬───┐
-//	│  ┌──────┐     │   │  ┌┼───┼─┐ │   │
-//	│  │ park │     │   ├──┼┼───┼─┼─┼───┤
-//	│  └──────┘     │   │  └┼───┼─┘ │   │
-//	└───────────────┘   └───┴───┴───┴───┘
-//	    too wide            listed here
+// A cell is 8 × 8 squares. A listing says which of them the zone reaches, and
+// which it fills, so the zone itself is asked only about a point near its edge.
 //
-// So a point takes one map lookup for each level in use, and zones of like size
-// use one or two. Unlike a tree, it needs no rebalancing as zones come and go.
+//	. . . . . . . .
+//	. . . . . + + +     . outside
+//	. . . + + + # #     + reached: ask the zone
+//	. . + + # # # #     # filled
+//
+// A point takes one map lookup for each level in use, and zones of like size use
+// one or two. A cell's listings are in order of name, so the answer needs no sort.
 type grid struct {
 	cells  map[cell][]listing
-	listed [levels]int // rectangles, by level
+	listed [levels]int // listings, by level
 	inUse  uint        // a bit for each level that has any
 }
 
-// levels reaches cells about 150 m wide.
-const levels = 10
-
-var wholeMap = spatial.Rect{West: -180, East: 180, South: -90, North: 90}
-
-// A listing is one rectangle of a zone. A zone's listings in a cell are adjacent.
+// A listing is a zone in one cell.
 type listing struct {
-	rect spatial.Rect
+	squares
 	zone *member
 }
 
-// A cell is a level, a column and a row, packed to make a quick map key.
-type cell uint64
+func (l listing) compare(name string) int { return strings.Compare(l.zone.name, name) }
 
-func cellAt(level, column, row int) cell { return cell(level)<<48 | cell(column)<<24 | cell(row) }
-
-// cellsPerDegree gives level 0 a single cell.
-func cellsPerDegree(level int) float64 { return float64(int(1)<<(2*level)) / 360 }
-
-// place returns the column and row of a point on the map.
-func place(level int, lon, lat float64) (column, row int) {
-	scale := cellsPerDegree(level)
-	return int((lon - wholeMap.West) * scale), int((lat - wholeMap.South) * scale)
-}
-
-func levelOf(r spatial.Rect) int {
-	size := max(r.East-r.West, r.North-r.South)
-	level := 0
-	for level < levels-1 && size*cellsPerDegree(level) < 1 {
-		level++
-	}
-	return level
-}
-
-// cellsOf yields the cells that list r.
-func cellsOf(r spatial.Rect) iter.Seq[cell] {
-	return func(yield func(cell) bool) {
-		level := levelOf(r)
-		west, south := place(level, max(r.West, wholeMap.West), max(r.South, wholeMap.South))
-		east, north := place(level, min(r.East, wholeMap.East), min(r.North, wholeMap.North))
-		for column := west; column <= east; column++ {
-			for row := south; row <= north; row++ {
-				if !yield(cellAt(level, column, row)) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (g *grid) add(m *member) {
+// add lists m, whose name must be new to g.
+func (g *grid) add(m *member, patches []patch) {
 	if g.cells == nil {
 		g.cells = map[cell][]listing{}
 	}
-	for _, r := range m.rects {
-		for c := range cellsOf(r) {
-			g.cells[c] = append(g.cells[c], listing{r, m})
-		}
-		level := levelOf(r)
-		g.listed[level]++
-		g.inUse |= 1 << level
+	m.cells = make([]cell, len(patches))
+	for i, p := range patches {
+		c := p.cell
+		m.cells[i] = c
+		listings := g.cells[c]
+		at, _ := slices.BinarySearchFunc(listings, m.name, listing.compare)
+		g.cells[c] = slices.Insert(listings, at, listing{p.squares, m})
+		g.listed[c.level()]++
+		g.inUse |= 1 << c.level()
 	}
 }
 
 func (g *grid) remove(m *member) {
-	for _, r := range m.rects {
-		for c := range cellsOf(r) {
-			g.cells[c] = slices.DeleteFunc(g.cells[c], func(l listing) bool { return l.zone == m })
-			if len(g.cells[c]) == 0 {
-				delete(g.cells, c)
-			}
+	for _, c := range m.cells {
+		listings := g.cells[c]
+		if len(listings) == 1 {
+			delete(g.cells, c)
+		} else {
+			at, _ := slices.BinarySearchFunc(listings, m.name, listing.compare)
+			g.cells[c] = slices.Delete(listings, at, at+1)
 		}
-		level := levelOf(r)
-		g.listed[level]--
-		if g.listed[level] == 0 {
-			g.inUse &^= 1 << level
+		g.listed[c.level()]--
+		if g.listed[c.level()] == 0 {
+			g.inUse &^= 1 << c.level()
 		}
 	}
 }
 
-// around yields the zones that have a rectangle around p, each at most once for
-// a level.
-func (g *grid) around(p spatial.Point) iter.Seq[*member] {
-	return func(yield func(*member) bool) {
-		var last *member
-		for left := g.inUse; left != 0; left &= left - 1 {
-			level := bits.TrailingZeros(left)
-			column, row := place(level, p.Lon, p.Lat)
-			listings := g.cells[cellAt(level, column, row)]
-			for i := range listings {
-				l := &listings[i]
-				if l.zone == last || !l.rect.Contains(p) {
-					continue
-				}
-				last = l.zone
-				if !yield(l.zone) {
-					return
+// A scan goes through one cell's listings for those that hold a point.
+type scan struct {
+	rest   []listing
+	square uint64 // the point's bit
+}
+
+// seek drops listings until the first holds p, and reports whether one does.
+func (s *scan) seek(p spatial.Point) bool {
+	for i, l := range s.rest {
+		if l.reached&s.square != 0 && (l.filled&s.square != 0 || l.zone.area.Contains(p)) {
+			s.rest = s.rest[i:]
+			return true
+		}
+	}
+	return false
+}
+
+// appendRest appends the names of all the listings that hold p. It is a loop of
+// seeks, written out because most lookups spend their time here.
+func (s scan) appendRest(names []string, p spatial.Point) []string {
+	for i := range s.rest {
+		l := &s.rest[i]
+		if l.filled&s.square != 0 || l.reached&s.square != 0 && l.zone.area.Contains(p) {
+			names = append(names, l.zone.name)
+		}
+	}
+	return names
+}
+
+func (s scan) zone() *member { return s.rest[0].zone }
+
+// scanAt starts a scan of the cell that p is in.
+func (g *grid) scanAt(level int, p spatial.Point) scan {
+	c, square := locate(level, p)
+	return scan{g.cells[c], square}
+}
+
+// appendAround appends the names of the zones that hold p, in order.
+func (g *grid) appendAround(names []string, p spatial.Point) []string {
+	if bits.OnesCount(g.inUse) == 1 {
+		return g.scanAt(bits.TrailingZeros(g.inUse), p).appendRest(names, p)
+	}
+
+	var room [levels]scan
+	scans := room[:0]
+	for left := g.inUse; left != 0; left &= left - 1 {
+		if s := g.scanAt(bits.TrailingZeros(left), p); s.seek(p) {
+			scans = append(scans, s)
+		}
+	}
+	for len(scans) > 0 {
+		first := scans[0].zone()
+		for i := 1; i < len(scans); i++ {
+			if m := scans[i].zone(); m.name < first.name {
+				first = m
+			}
+		}
+		names = append(names, first.name)
+		// A zone whose parts differ in size may head several scans.
+		for i := len(scans) - 1; i >= 0; i-- {
+			if s := &scans[i]; s.zone() == first {
+				s.rest = s.rest[1:]
+				if !s.seek(p) {
+					scans = slices.Delete(scans, i, i+1)
 				}
 			}
 		}
 	}
+	return names
 }

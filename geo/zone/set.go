@@ -2,7 +2,6 @@ package zone
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/footfall/footfall/geo"
@@ -18,11 +17,11 @@ type Set struct {
 	grid   grid
 }
 
-// A member is a zone in a Set. It never changes.
+// A member is a zone in a Set. Once there, it never changes.
 type member struct {
 	name  string
 	area  spatial.Area
-	rects []spatial.Rect // that hold all of area between them
+	cells []cell // that list it
 }
 
 // Put adds z, in place of any zone with the same name. Its area must be valid and
@@ -38,7 +37,7 @@ func (s *Set) Put(z Zone) error {
 	case area.FollowsCentre():
 		return fmt.Errorf("zone: %w %.100q: a Radius or a Box has no centre of its own; use Circle or Bounds", ErrZone, z.Name)
 	}
-	m := &member{z.Name, area, area.Rects()}
+	m, patches := &member{name: z.Name, area: area}, patchesOf(area)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -47,7 +46,7 @@ func (s *Set) Put(z Zone) error {
 		s.byName = map[string]*member{}
 	}
 	s.byName[z.Name] = m
-	s.grid.add(m)
+	s.grid.add(m, patches)
 	return nil
 }
 
@@ -85,33 +84,29 @@ func (s *Set) Len() int {
 // whose areas a search would find a member at p in, so p is first snapped to the
 // grid as a member is. An invalid point is in no zone.
 func (s *Set) Containing(p geo.Point) []string {
+	var room [32]string // so that the usual result is allocated once, at its size
+	return append([]string(nil), s.AppendContaining(room[:0], p)...)
+}
+
+// AppendContaining appends what [Set.Containing] returns to names. It allocates
+// only if names has too little room.
+func (s *Set) AppendContaining(names []string, p geo.Point) []string {
 	at := spatial.Point(p)
 	if s == nil || !at.Valid() {
-		return nil
+		return names
 	}
 	at = at.Snap()
-
-	var room [8]string // so that the usual result is allocated once, at its size
-	names := room[:0]
 	s.mu.RLock()
-	for m := range s.grid.around(at) {
-		if m.area.Contains(at) {
-			names = append(names, m.name)
-		}
-	}
-	s.mu.RUnlock()
-
-	if len(names) == 0 {
-		return nil
-	}
-	slices.Sort(names)
-	return slices.Clone(slices.Compact(names)) // a zone comes once for each size of part
+	defer s.mu.RUnlock()
+	return s.grid.appendAround(names, at)
 }
 
 // Near reports whether p is in the named zone, as [Set.Containing] has it, or
 // within margin of the zone's edge. The distance is along a great circle, and
 // right to about a millimetre. A margin that is not above zero adds nothing.
 // Near is false if there is no such zone, or if p is invalid.
+//
+// For the Area of a [geo.Cluster], Near may also be true somewhat farther off.
 func (s *Set) Near(name string, p geo.Point, margin geo.Distance) bool {
 	at := spatial.Point(p)
 	if s == nil || !at.Valid() {

@@ -122,6 +122,97 @@ func TestSetAgreesWithSearches(t *testing.T) {
 	}
 }
 
+// The grid's shortcuts matter most on its own lines, and where many zones overlap.
+func TestCrowdedZonesAgreeWithSearches(t *testing.T) {
+	const square = 360.0 / (1 << 20) // the finest
+	for seed, spot := range []geo.Point{{Lon: 120.234375, Lat: 30.234375}, {Lon: 180, Lat: -16.875}, {Lon: -180, Lat: 85.05}} {
+		r := rand.New(rand.NewPCG(uint64(seed), 4))
+		around := func(squares int) geo.Point {
+			step := func() float64 { return square * (float64(r.IntN(2*squares)-squares) + float64(r.IntN(2))*r.Float64()) }
+			return wrapped(geo.Point{Lon: spot.Lon + step(), Lat: spot.Lat + step()})
+		}
+		for _, squares := range []int{25, 120} { // on one level, and on two
+			var zones []zone.Zone
+			var points []geo.Point
+			for i := range 40 {
+				a, b, c := around(squares), around(squares), around(squares)
+				area := []geo.Area{
+					geo.Polygon(a, b, c, around(squares), around(squares)),
+					geo.Polygon(a, geo.Point{Lon: a.Lon, Lat: b.Lat}, b, geo.Point{Lon: b.Lon, Lat: a.Lat}),
+					geo.Circle(a, a.DistanceTo(b)/8),
+					geo.Bounds(a.Lon, min(a.Lat, b.Lat), a.Lon+square*float64(r.IntN(squares)), max(a.Lat, b.Lat)),
+					geo.Union(geo.Polygon(a, b, c), geo.Circle(a, 100)),
+				}[i%5]
+				zones = append(zones, zone.Zone{Name: fmt.Sprint(r.Int()), Area: area})
+			}
+			for range 3000 {
+				points = append(points, around(squares))
+			}
+			if inside := checkAgainstSearch(t, setOf(t, zones...), zones, points); inside < len(points) {
+				t.Errorf("seed %d: only %d matches", seed, inside)
+			}
+		}
+	}
+}
+
+func TestAZoneOfManyParts(t *testing.T) {
+	var parts []geo.Area
+	var points []geo.Point
+	for i := range 20_000 { // all in one cell, where removing each part apart would be quadratic
+		centre := geo.Point{Lon: 1e-5 * float64(i%140), Lat: 1e-5 * float64(i/140)}
+		parts = append(parts, geo.Circle(centre, 0.4))
+		if i%50 == 0 {
+			points = append(points, centre, geo.Point{Lon: centre.Lon + 5e-6, Lat: centre.Lat + 5e-6})
+		}
+	}
+	z := zone.Zone{Name: "pitches", Area: geo.Union(parts...)}
+	s := setOf(t, z, z)
+	if n := s.Listings(); n > 4 {
+		t.Errorf("the zone is listed %d times", n)
+	}
+	if checkAgainstSearch(t, s, []zone.Zone{z}, points) == 0 {
+		t.Error("no point is inside")
+	}
+	if s.Remove(z.Name); s.Listings() != 0 {
+		t.Errorf("%d listings are left", s.Listings())
+	}
+}
+
+func TestAClustersAreaCanBeAZone(t *testing.T) {
+	s := &shaper{Rand: rand.New(rand.NewPCG(1, 5))}
+	var x geo.Index
+	for i := range 300 {
+		if _, err := x.Add(fmt.Sprint(i), s.near(geo.Point{Lon: 180, Lat: -17}, 1)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	clusters, err := x.Clusters(geo.Area{}, 6)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var zones []zone.Zone
+	for i, c := range clusters {
+		zones = append(zones, zone.Zone{Name: fmt.Sprint(i), Area: c.Area})
+	}
+	if inside := checkAgainstSearch(t, setOf(t, zones...), zones, s.points); inside != len(s.points) {
+		t.Errorf("%d matches for %d points", inside, len(s.points))
+	}
+}
+
+func TestAppendContaining(t *testing.T) {
+	s := setOf(t, zone.Zone{Name: "c"}, zone.Zone{Name: "b", Area: geo.Circle(geo.Point{}, 50)}, zone.Zone{Name: "a", Area: geo.Circle(geo.Point{}, 1e5)})
+	if got := s.AppendContaining([]string{"z"}, geo.Point{}); !slices.Equal(got, []string{"z", "a", "b", "c"}) {
+		t.Errorf("got %q", got)
+	}
+	n := testing.AllocsPerRun(10, func() {
+		var room [3]string
+		s.AppendContaining(room[:0], geo.Point{})
+	})
+	if n > 0 {
+		t.Errorf("it allocates %v times", n)
+	}
+}
+
 func TestBadZonesChangeNothing(t *testing.T) {
 	s := setOf(t, zone.Zone{Name: "a"})
 	for name, area := range map[string]geo.Area{

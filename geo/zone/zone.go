@@ -4,6 +4,9 @@
 // A [Zone] is a named [geo.Area]: rings, a circle, a viewport or a union. To find
 // the members inside one, search with its Area. To find the zones around a
 // point, put them in a [Set]. The two always agree, on edges too.
+//
+// [ReadGeoJSON] reads a file in WGS-84. A [Format] reads one that was drawn on a
+// Chinese map.
 package zone
 
 import (

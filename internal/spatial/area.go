@@ -84,15 +84,6 @@ func (a Area) Rects() []Rect {
 	return a.window(Point{}).rects()
 }
 
-// Overlap reports whether a may hold some members of a cell, and whether it surely
-// holds all. The cell's x and y are what [Index] gives at a level from 0 to 26.
-// The area must not follow the centre.
-func (a *Area) Overlap(x, y uint32, level int) (maybeSome, surelyAll bool) {
-	shift := uint8(gridBits - level)
-	held := a.share(nil, cell{x << shift, y << shift, shift})
-	return held != none, held == all
-}
-
 // contains reports whether a, laid around centre, holds p, which is d away.
 func (a *Area) contains(centre, p Point, d float64) bool {
 	switch a.shape {

@@ -28,7 +28,7 @@ func randomFigure(r *rand.Rand) Area {
 	return NewPolygon(ring)
 }
 
-func TestRectsAndOverlapAgreeWithContains(t *testing.T) {
+func TestRectsAndSharesAgreeWithContains(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 6))
 	ruledOut, ruledIn := 0, 0
 	for range 500 {
@@ -45,7 +45,9 @@ func TestRectsAndOverlapAgreeWithContains(t *testing.T) {
 				t.Fatalf("%v is in %+v, but not in %v", p, a.figure, rects)
 			}
 			level := 5 + r.IntN(6)
-			maybeSome, surelyAll := a.Overlap(Index(p.Lon, MaxLon, level), Index(p.Lat, MaxLat, level), level)
+			shift := uint8(gridBits - level)
+			held := a.share(nil, cell{Index(p.Lon, MaxLon, level) << shift, Index(p.Lat, MaxLat, level) << shift, shift})
+			maybeSome, surelyAll := held != none, held == all
 			if inside && !maybeSome || !inside && surelyAll {
 				t.Fatalf("%v in %+v is %v, but its cell at level %d gives %v, %v", p, a.figure, inside, level, maybeSome, surelyAll)
 			}

@@ -42,7 +42,13 @@ func (p Point) Score() float64 {
 }
 
 // Snap returns the position of a member that was added at p, which must be valid.
-func (p Point) Snap() Point { return Decode(uint64(p.Score())) }
+func (p Point) Snap() Point {
+	x, y := Index(p.Lon, MaxLon, gridBits), Index(p.Lat, MaxLat, gridBits)
+	if x == gridSize { // only then is the score too long for a float64, which rounds it
+		return Decode(uint64(p.Score()))
+	}
+	return Point{centre(x, MaxLon), centre(y, MaxLat)}
+}
 
 // IsPosition reports whether GEOADD gives some point this score.
 func IsPosition(score uint64) bool {
