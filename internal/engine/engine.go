@@ -170,11 +170,16 @@ func (e *Engine) Sync(ctx context.Context) error {
 
 // Compact frees all that has expired, and makes a checkpoint.
 func (e *Engine) Compact(ctx context.Context) error {
-	log, err := e.writable(ctx)
-	if err != nil {
+	if err := e.sweepAll(ctx, At(e.config.Now()), false); err != nil {
 		return err
 	}
-	if err := e.sweepAll(ctx, At(e.config.Now()), false); err != nil {
+	return e.Checkpoint(ctx)
+}
+
+// Checkpoint rewrites the file with none of its history.
+func (e *Engine) Checkpoint(ctx context.Context) error {
+	log, err := e.writable(ctx)
+	if err != nil {
 		return err
 	}
 	return e.explain(log.Compact(ctx))

@@ -1,6 +1,5 @@
-// Package contract is the contract that every store of a streak.Tracker, a
-// streak.Attendance or a uv.Counter must meet, in memory or on a server. Each
-// check drives the store through its public type, beside a plain map.
+// Package contract is what a footfall.DB must do in every home. Each check drives it
+// through its public calls, beside a plain model.
 package contract
 
 import (

@@ -46,6 +46,8 @@ type node struct {
 	isDir        bool
 	data, synced []byte
 	locked       bool
+
+	dirtyFrom, dirtyTo int // where data may differ from synced
 }
 
 // New returns an empty file system.
@@ -123,7 +125,7 @@ func (f *FS) Kill() *FS {
 		cloned := map[string]*node{}
 		for path, n := range names {
 			if copies[n] == nil {
-				copies[n] = &node{isDir: n.isDir, data: slices.Clone(n.data), synced: slices.Clone(n.synced)}
+				copies[n] = &node{isDir: n.isDir, data: slices.Clone(n.data), synced: slices.Clone(n.synced), dirtyTo: len(n.data)}
 			}
 			cloned[path] = copies[n]
 		}

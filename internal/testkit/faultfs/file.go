@@ -51,6 +51,7 @@ func (f *file) WriteAt(b []byte, offset int64) (int, error) {
 	if len(b) > 0 {
 		f.node.resize(max(len(f.node.data), at+len(b)))
 		copy(f.node.data[at:], b)
+		f.node.noteWritten(at, at+len(b))
 	}
 	if err != nil {
 		return 0, err // as os.File does after a short write
@@ -59,8 +60,30 @@ func (f *file) WriteAt(b []byte, offset int64) (int, error) {
 }
 
 func (n *node) resize(size int) {
-	kept := min(size, len(n.data))
-	n.data = append(n.data[:kept], make([]byte, size-kept)...)
+	if size > len(n.data) {
+		n.noteWritten(len(n.data), size)
+	}
+	n.data = resized(n.data, size)
+}
+
+func resized(b []byte, size int) []byte {
+	kept := min(size, len(b))
+	return append(b[:kept], make([]byte, size-kept)...)
+}
+
+// noteWritten widens the part of n that the next sync must copy.
+func (n *node) noteWritten(from, to int) {
+	if n.dirtyTo == 0 {
+		n.dirtyFrom = from
+	}
+	n.dirtyFrom, n.dirtyTo = min(n.dirtyFrom, from), max(n.dirtyTo, to)
+}
+
+func (n *node) sync() {
+	n.synced = resized(n.synced, len(n.data))
+	from, to := min(n.dirtyFrom, len(n.data)), min(n.dirtyTo, len(n.data))
+	copy(n.synced[from:to], n.data[from:to])
+	n.dirtyFrom, n.dirtyTo = 0, 0
 }
 
 func (f *file) ReadAt(b []byte, offset int64) (n int, err error) {
@@ -95,7 +118,7 @@ func (f *file) Sync() error {
 	if f.closed {
 		return fs.ErrClosed
 	}
-	f.node.synced = append(f.node.synced[:0], f.node.data...)
+	f.node.sync()
 	return err
 }
 
