@@ -3,40 +3,52 @@ package bitmap
 import (
 	"fmt"
 	"math/bits"
+
+	"github.com/footfall/footfall/internal/bitfield"
 )
 
 // A FieldOp is one subcommand of BITFIELD, for [Bitmap.Fields]. The zero
 // FieldOp is invalid.
-type FieldOp struct {
-	verb     verb
+type FieldOp bitfield.Op
+
+// A fieldOp is a FieldOp in this package's own terms.
+type fieldOp struct {
+	verb     bitfield.Verb
 	typ      Type
 	offset   int64
 	operand  int64
 	overflow Overflow
 }
 
-type verb int
+func (op fieldOp) export() FieldOp {
+	return FieldOp(bitfield.OpOf(bitfield.Parts{
+		Verb: op.verb, Signed: op.typ.signed, Width: op.typ.width,
+		Offset: op.offset, Operand: op.operand, Overflow: int(op.overflow),
+	}))
+}
 
-const (
-	verbGet verb = iota
-	verbSet
-	verbIncr
-)
+func (op FieldOp) open() fieldOp {
+	p := bitfield.Op(op).Parts()
+	return fieldOp{p.Verb, Type{p.Width, p.Signed}, p.Offset, p.Operand, Overflow(p.Overflow)}
+}
 
 // GetOp is [Bitmap.Field] as a FieldOp.
-func GetOp(t Type, offset int64) FieldOp { return FieldOp{verbGet, t, offset, 0, Wrap} }
+func GetOp(t Type, offset int64) FieldOp { return fieldOp{bitfield.Get, t, offset, 0, Wrap}.export() }
 
 // SetOp is [Bitmap.SetField] as a FieldOp.
 func SetOp(t Type, offset, value int64, o Overflow) FieldOp {
-	return FieldOp{verbSet, t, offset, value, o}
+	return fieldOp{bitfield.Set, t, offset, value, o}.export()
 }
 
 // IncrOp is [Bitmap.IncrField] as a FieldOp.
 func IncrOp(t Type, offset, delta int64, o Overflow) FieldOp {
-	return FieldOp{verbIncr, t, offset, delta, o}
+	return fieldOp{bitfield.Incr, t, offset, delta, o}.export()
 }
 
-func (op FieldOp) check() error {
+// Validate returns [ErrField] or [ErrOffset] if op cannot be run.
+func (op FieldOp) Validate() error { return op.open().check() }
+
+func (op fieldOp) check() error {
 	if err := op.typ.check(); err != nil {
 		return err
 	}
@@ -47,7 +59,7 @@ func (op FieldOp) check() error {
 }
 
 // end returns the offset that follows op's field.
-func (op FieldOp) end() int64 { return op.offset + int64(op.typ.width) }
+func (op fieldOp) end() int64 { return op.offset + int64(op.typ.width) }
 
 // A FieldResult is the answer to one [FieldOp].
 type FieldResult struct {
@@ -58,7 +70,7 @@ type FieldResult struct {
 // Field returns the field of type t whose first bit is at offset. Bits past the
 // end of b are zeros. It is BITFIELD GET.
 func (b *Bitmap) Field(t Type, offset int64) (int64, error) {
-	if err := GetOp(t, offset).check(); err != nil {
+	if err := (fieldOp{typ: t, offset: offset}).check(); err != nil {
 		return 0, err
 	}
 	c := b.rlock()
@@ -74,17 +86,17 @@ func (b *Bitmap) Field(t Type, offset int64) (int64, error) {
 // negative value in an unsigned field, and for one that is no more than the
 // greatest value above [math.MinInt64] in a signed field of under 64 bits.
 func (b *Bitmap) SetField(t Type, offset, value int64, o Overflow) (old int64, err error) {
-	return b.writeField(SetOp(t, offset, value, o))
+	return b.writeField(fieldOp{bitfield.Set, t, offset, value, o})
 }
 
 // IncrField adds delta to a field, and returns its new value. It is BITFIELD
 // INCRBY. Under [Fail], a sum that does not fit is an [ErrOverflow], and b still
 // grows to include the field.
 func (b *Bitmap) IncrField(t Type, offset, delta int64, o Overflow) (int64, error) {
-	return b.writeField(IncrOp(t, offset, delta, o))
+	return b.writeField(fieldOp{bitfield.Incr, t, offset, delta, o})
 }
 
-func (b *Bitmap) writeField(op FieldOp) (int64, error) {
+func (b *Bitmap) writeField(op fieldOp) (int64, error) {
 	if b == nil {
 		return 0, errNilBitmap
 	}
@@ -105,11 +117,12 @@ func (b *Bitmap) writeField(op FieldOp) (int64, error) {
 // [GetOp], BITFIELD_RO.
 func (b *Bitmap) Fields(ops ...FieldOp) ([]FieldResult, error) {
 	var written int64 // where the furthest write ends
-	for i, op := range ops {
+	for i := range ops {
+		op := ops[i].open()
 		if err := op.check(); err != nil {
 			return nil, fmt.Errorf("%w, in operation %d", err, i)
 		}
-		if op.verb != verbGet {
+		if op.verb != bitfield.Get {
 			written = max(written, op.end())
 		}
 	}
@@ -126,22 +139,22 @@ func (b *Bitmap) Fields(ops ...FieldOp) ([]FieldResult, error) {
 		defer b.unlock(c)
 	}
 	for i, op := range ops {
-		results[i] = c.apply(op)
+		results[i] = c.apply(op.open())
 	}
 	return results, nil
 }
 
-func (c *content) apply(op FieldOp) FieldResult {
+func (c *content) apply(op fieldOp) FieldResult {
 	t := op.typ
 	old := c.field(t, op.offset)
-	if op.verb == verbGet {
+	if op.verb == bitfield.Get {
 		return FieldResult{old, true}
 	}
 	c.extend(op.end())
 
 	wrapped := op.operand
 	value, fits := t.assign(op.operand)
-	if op.verb == verbIncr {
+	if op.verb == bitfield.Incr {
 		wrapped += old
 		value, fits = t.add(old, op.operand)
 	}
@@ -153,7 +166,7 @@ func (c *content) apply(op FieldOp) FieldResult {
 	}
 	c.flipField(t, op.offset, old, value)
 
-	if op.verb == verbSet {
+	if op.verb == bitfield.Set {
 		return FieldResult{old, true}
 	}
 	return FieldResult{value, true}

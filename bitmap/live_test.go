@@ -8,6 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/footfall/footfall/internal/bitfield"
 	"github.com/footfall/footfall/internal/testkit/race"
 	"github.com/footfall/footfall/internal/testkit/realredis"
 )
@@ -41,10 +42,8 @@ func (w witness) fields(key any, b *Bitmap, ops ...FieldOp) {
 	w.t.Helper()
 	args := []any{"BITFIELD", key}
 	for _, op := range ops {
-		args = append(args, "OVERFLOW", []string{Wrap: "WRAP", Saturate: "SAT", Fail: "FAIL"}[op.overflow])
-		args = append(args, []string{verbGet: "GET", verbSet: "SET", verbIncr: "INCRBY"}[op.verb], op.typ.String(), op.offset)
-		if op.verb != verbGet {
-			args = append(args, op.operand)
+		for _, word := range bitfield.Op(op).Words() {
+			args = append(args, word)
 		}
 	}
 	replies := w.do(args...).([]any)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/footfall/footfall/internal/bitfield"
 	"github.com/footfall/footfall/internal/kernel"
 	"github.com/footfall/footfall/internal/testkit/race"
 )
@@ -104,15 +105,15 @@ func (m *machine) write(i int) string {
 func (m *machine) fields(i int) string {
 	b, ops := m.bitmaps[i], []FieldOp{m.fieldOp(), m.fieldOp(), m.fieldOp()}
 	for n, got := range must(b.Fields(ops...)) {
-		equal(m.t, got, m.models[i].field(ops[n]), "Fields", ops[n])
+		equal(m.t, got, m.models[i].field(ops[n].open()), "Fields", ops[n])
 	}
 
-	op := m.fieldOp()
+	op := m.fieldOp().open()
 	value, err := b.Field(op.typ, op.offset)
 	switch op.verb {
-	case verbSet:
+	case bitfield.Set:
 		value, err = b.SetField(op.typ, op.offset, op.operand, op.overflow)
-	case verbIncr:
+	case bitfield.Incr:
 		value, err = b.IncrField(op.typ, op.offset, op.operand, op.overflow)
 	}
 	equal(m.t, FieldResult{value, err == nil}, m.models[i].field(op), op)

@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"math/bits"
 	"slices"
+
+	"github.com/footfall/footfall/internal/bitfield"
 )
 
 // A model is a Redis string, with each command done the plain way.
@@ -90,7 +92,7 @@ func (m model) posIn(value bool, r Range) int64 {
 }
 
 // field does its arithmetic in numbers that cannot overflow.
-func (m *model) field(op FieldOp) FieldResult {
+func (m *model) field(op fieldOp) FieldResult {
 	width := op.typ.width
 	size, lo := new(big.Int).Lsh(big.NewInt(1), uint(width)), new(big.Int)
 	if op.typ.signed {
@@ -107,13 +109,13 @@ func (m *model) field(op FieldOp) FieldResult {
 		}
 	}
 	wrap(old)
-	if op.verb == verbGet {
+	if op.verb == bitfield.Get {
 		return FieldResult{old.Int64(), true}
 	}
 	m.grow((op.offset + int64(width) + 7) / 8)
 
 	v := big.NewInt(op.operand)
-	if op.verb == verbIncr {
+	if op.verb == bitfield.Incr {
 		v.Add(v, old)
 	} else if !op.typ.signed && op.operand < 0 || width < 64 && op.operand <= math.MinInt64+hi.Int64() {
 		v.SetUint64(uint64(op.operand))
@@ -132,7 +134,7 @@ func (m *model) field(op FieldOp) FieldResult {
 	for i := range width {
 		m.set(op.offset+int64(i), v.Bit(width-1-i) == 1)
 	}
-	if op.verb == verbSet {
+	if op.verb == bitfield.Set {
 		return FieldResult{old.Int64(), true}
 	}
 	return FieldResult{v.Int64(), true}

@@ -1,5 +1,7 @@
 package bitmap
 
+import "fmt"
+
 // A Range is part of a bitmap, as BITCOUNT and BITPOS take it. The zero Range
 // is BytesFrom(0): all of it.
 //
@@ -24,6 +26,17 @@ func ByteRange(start, end int64) Range { return Range{start: start, end: end, ha
 // BytesFrom returns the bytes from start on. It differs from ByteRange(start,
 // -1) only in that [Bitmap.PosIn] may find a clear bit just past the end.
 func BytesFrom(start int64) Range { return Range{start: start} }
+
+// String returns r as BITPOS spells it, such as "0 -1 BIT", or "5" for BytesFrom(5).
+func (r Range) String() string {
+	switch {
+	case !r.hasEnd:
+		return fmt.Sprint(r.start)
+	case r.inBits:
+		return fmt.Sprint(r.start, r.end, " BIT")
+	}
+	return fmt.Sprint(r.start, r.end, " BYTE")
+}
 
 // resolve returns the bits [from, to) that r covers in a bitmap of length bits.
 func (r Range) resolve(length int64) (from, to int64) {

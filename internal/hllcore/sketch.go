@@ -5,6 +5,7 @@ package hllcore
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/footfall/footfall/internal/kernel"
 )
@@ -54,6 +55,17 @@ func (s *Sketch) Add(sparseMax int, elements ...string) (changed bool) {
 func (s *Sketch) AddHash(sparseMax int, hash uint64) (changed bool) {
 	i, rank := Locate(hash)
 	return s.raise(sparseMax, i, rank)
+}
+
+// Holds reports whether [Sketch.AddHash] would change nothing.
+func (s *Sketch) Holds(hash uint64) bool {
+	i, rank := Locate(hash)
+	if s.dense != nil {
+		return rank <= s.dense.packed.Get(i)
+	}
+	runs := s.sparse.runs
+	k := sort.Search(len(runs), func(k int) bool { return runs[k].end() > int(i) })
+	return k < len(runs) && runs[k].start() <= int(i) && rank <= runs[k].rank
 }
 
 func (s *Sketch) raise(sparseMax int, i uint, rank uint8) (changed bool) {
