@@ -32,3 +32,31 @@ func Restore(ctx context.Context, dir string, backup io.Reader) error {
 	}
 	return nil
 }
+
+// A Loss is something that [Salvage] could not rescue.
+type Loss struct {
+	// Problem says what was lost, such as which bytes of the file.
+	Problem string
+
+	// Values names the values and jobs that it touches, such as `index "shops"`. Those in
+	// damaged bytes are read from what is left of them, so some can be missing or misspelt.
+	Values []string
+}
+
+// Salvage copies whatever is intact in a damaged directory or backup to a new directory, and
+// returns what it could not. It never writes to from. If to holds a DB's data already, the
+// error is [io/fs.ErrExist].
+//
+// It keeps the writes that came after a lost one, so the values that a Loss names may be in a
+// state that they never had. If a removal was lost, what it removed is back.
+func Salvage(ctx context.Context, from, to string) ([]Loss, error) {
+	lost, err := home.Salvage(ctx, from, to, home.Options{})
+	if err != nil {
+		return nil, fmt.Errorf("footfall: salvaging %q to %q: %w", from, to, err)
+	}
+	var losses []Loss
+	for _, loss := range lost {
+		losses = append(losses, Loss(loss))
+	}
+	return losses, nil
+}

@@ -11,12 +11,12 @@ import (
 // Each kind of write ends at each place around the end of a small bitmap.
 func TestGrowingOutOfSmall(t *testing.T) {
 	for end := int64(smallBits - 10); end < smallBits+20; end++ {
-		op := SetOp(Unsigned(9), end-9, 0x155, Wrap)
+		op := SetOp(Unsigned(9), end-9, 0x155, Wrap).open()
 		for name, write := range map[string]func(*Bitmap, *model){
 			"Set":      func(b *Bitmap, m *model) { must(b.Set(end, true)); m.set(end, true) },
 			"WriteAt":  func(b *Bitmap, m *model) { must(b.WriteAt([]byte{0xff}, end/8)); m.writeAt([]byte{0xff}, end/8) },
 			"SetField": func(b *Bitmap, m *model) { must(b.SetField(op.typ, op.offset, op.operand, Wrap)); m.field(op) },
-			"Fields":   func(b *Bitmap, m *model) { must(b.Fields(op, GetOp(op.typ, 9000))); m.field(op) },
+			"Fields":   func(b *Bitmap, m *model) { must(b.Fields(op.export(), GetOp(op.typ, 9000))); m.field(op) },
 		} {
 			for _, start := range []string{"", "\x00", "abc", "1234567"} {
 				b, m := fromString(start), model(start)

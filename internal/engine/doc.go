@@ -18,7 +18,7 @@
 //	write.go, commit.go       the path above
 //	read.go                   reads
 //	expiry.go, background.go  freeing what has expired, and checkpoints
-//	save.go, load.go          files
+//	save.go, load.go          files; salvage.go reads a damaged one
 //	follow.go                 a read-only copy that stays current
 //	single.go                 an engine for one value
 package engine

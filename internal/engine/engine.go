@@ -191,11 +191,14 @@ func (e *Engine) Backup(ctx context.Context, w io.Writer) error {
 		return fmt.Errorf("%w: the writer is nil", ErrConfig)
 	}
 	log, err := e.writable(ctx)
-	if err != nil {
-		return err
+	switch {
+	case errors.Is(err, ErrReadOnly):
+		err = journal.BackUpFile(ctx, e.following.path, e.config.Journal, w)
+	case err == nil:
+		e.backups.Add(1)
+		err = log.Backup(ctx, w, func() { e.backups.Add(-1) })
 	}
-	e.backups.Add(1)
-	if err := log.Backup(ctx, w, func() { e.backups.Add(-1) }); err != nil {
+	if err != nil {
 		return err
 	}
 	finished := time.Now()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 
@@ -105,11 +106,14 @@ func (s *saving) saveStripe(i int) error {
 		}
 	}
 	for _, key := range unpacked {
+		if err := s.saver.Cut(); err != nil {
+			return err
+		}
 		if err := s.saveSlot(i, key); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.saver.Cut()
 }
 
 func (s *saving) savePacked(entry packedEntry) error {
@@ -143,20 +147,17 @@ func (s *saving) saveSlot(stripe int, key Key) (err error) {
 	if isPacked {
 		return s.savePacked(entry)
 	}
+	emit := func(piece []byte) error {
+		if err != nil {
+			return err
+		}
+		s.piece = append(appendPieceHead(s.piece[:0], frozenPiece, expires), piece...)
+		return s.saver.Piece(s.key, s.piece)
+	}
 	for i, pieces := range frozen { // each is called, even after an error, to let go of its value
 		key.Kind = kinds[i]
 		s.key = s.engine.appendKey(s.key[:0], key)
-		earlier := err
-		err = pieces(func(piece []byte) error {
-			if earlier != nil {
-				return earlier
-			}
-			s.piece = append(appendPieceHead(s.piece[:0], frozenPiece, expires), piece...)
-			return s.saver.Piece(s.key, s.piece)
-		})
-		if earlier != nil {
-			err = earlier
-		}
+		err = cmp.Or(pieces(emit), err)
 	}
 	return err
 }

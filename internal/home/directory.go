@@ -79,7 +79,7 @@ func Load(dir string, o Options) (*engine.Engine, error) {
 	if err := o.check(dir); err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(dir); err == nil && info.Mode().IsRegular() {
+	if isFile(dir) {
 		return engine.LoadBackup(dir, o.config())
 	}
 	return engine.Load(filepath.Join(dir, FileName), o.config())
@@ -97,4 +97,39 @@ func Restore(ctx context.Context, dir string, o Options, backup io.Reader) error
 		return err
 	}
 	return engine.Restore(ctx, filepath.Join(dir, FileName), o.config(), backup)
+}
+
+// Salvage is footfall.Salvage.
+func Salvage(ctx context.Context, from, to string, o Options) ([]engine.Loss, error) {
+	if err := cmp.Or(ctx.Err(), o.check(from), o.check(to)); err != nil {
+		return nil, err
+	}
+	if isSameFile(from, to) {
+		return nil, fmt.Errorf("%w: salvage needs a new directory, and leaves the damaged one as it is", engine.ErrConfig)
+	}
+	if !isFile(from) {
+		from = filepath.Join(from, FileName)
+	}
+	rescued, losses, err := engine.Salvage(from, o.config())
+	if err != nil {
+		return nil, err
+	}
+	backup, backingUp := io.Pipe()
+	defer backup.Close()
+	go func() { _ = backingUp.CloseWithError(rescued.Backup(ctx, backingUp)) }()
+	if err := Restore(ctx, to, o, backup); err != nil {
+		return nil, err
+	}
+	return losses, nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -45,6 +45,33 @@ func (l *Log) Backup(ctx context.Context, w io.Writer, done func()) error {
 	return err
 }
 
+// BackUpFile writes a backup of what is safe in a file that another process is writing.
+func BackUpFile(ctx context.Context, path string, c Config, w io.Writer) error {
+	s := newSaver(c, salt(rand.Uint64()), w, ctx.Err)
+	err := s.writeValues(func(*Saver) error {
+		f, err := Follow(path, c, copyingSink{s})
+		if err != nil {
+			return err
+		}
+		return f.Close()
+	})
+	if err != nil {
+		return err
+	}
+	return s.end(baseEnd{})
+}
+
+// A copyingSink saves what it is given.
+type copyingSink struct{ saver *Saver }
+
+func (c copyingSink) Piece(key, piece []byte) error  { return c.saver.Piece(key, piece) }
+func (c copyingSink) Records(records []Record) error { return c.saver.writeBatch(records) }
+func (c copyingSink) EndBase() error                 { return c.saver.Cut() }
+
+func (copyingSink) Snapshot(_, _ []byte) error {
+	return fmt.Errorf("%w: an older release is writing the file; back up a loaded copy", errors.ErrUnsupported)
+}
+
 // Restore makes a backup the file at path. It first checks that the backup is whole,
 // and that trial takes it. If the file has data already, the error is [fs.ErrExist].
 func Restore(ctx context.Context, path string, c Config, backup io.Reader, trial Sink) (err error) {

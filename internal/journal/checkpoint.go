@@ -48,11 +48,7 @@ func (l *Log) unlockCheckpoints() { <-l.checkpointing }
 // Compact replaces the file with one that holds the values, and of their history
 // only the records that come meanwhile. If it fails, the old file stays in use,
 // unless a sync has failed and the log takes no more records.
-func (l *Log) Compact(ctx context.Context) error { return l.Rewrite(ctx, l.save) }
-
-// Rewrite is [Log.Compact] with the values that save gives. No other checkpoint
-// is running once save is called.
-func (l *Log) Rewrite(ctx context.Context, save SaveFunc) error {
+func (l *Log) Compact(ctx context.Context) error {
 	if err := l.lockCheckpoints(ctx); err != nil {
 		return err
 	}
@@ -60,7 +56,7 @@ func (l *Log) Rewrite(ctx context.Context, save SaveFunc) error {
 	if err := l.Err(); err != nil || l.path == "" {
 		return err
 	}
-	return l.checkpoint(save, ctx.Err)
+	return l.checkpoint(ctx.Err)
 }
 
 // never is the reason to stop a checkpoint that nobody can cancel.
@@ -68,14 +64,14 @@ func never() error { return nil }
 
 // checkpoint rewrites the file, and notes how that went. The caller holds
 // checkpointing.
-func (l *Log) checkpoint(save SaveFunc, stop func() error) error {
+func (l *Log) checkpoint(stop func() error) error {
 	if l.fullErr() != nil {
 		l.writing.Lock()
 		l.ballast.remove()
 		l.writing.Unlock()
 		defer l.regrow(lastReserve)
 	}
-	err := l.withTemp(func(temp File) (bool, error) { return l.rewriteTo(temp, save, stop) })
+	err := l.withTemp(func(temp File) (bool, error) { return l.rewriteTo(temp, stop) })
 	if err != nil {
 		err = fmt.Errorf("rewriting the journal: %w", err)
 	}
@@ -125,11 +121,11 @@ func (l *Log) withTemp(use func(File) (kept bool, err error)) error {
 
 // rewriteTo fills temp, and puts it in place of the log's file. Writers wait
 // only for the last few batches, one sync and the rename.
-func (l *Log) rewriteTo(temp File, save SaveFunc, stop func() error) (replaced bool, err error) {
+func (l *Log) rewriteTo(temp File, stop func() error) (replaced bool, err error) {
 	s := newSaver(l.config, salt(rand.Uint64()), &pacedWriter{file: temp}, stop)
 	s.follow(l, unbounded)
 	defer s.close()
-	if err := s.writeValues(save); err != nil {
+	if err := s.writeValues(l.save); err != nil {
 		return false, err
 	}
 	if err := s.catchUp(temp); err != nil {
@@ -150,7 +146,7 @@ func (s *Saver) catchUp(temp File) error {
 		if _, err := s.writeTail(); err != nil {
 			return err
 		}
-		if s.offset-synced < frameSize {
+		if s.offset-synced < writeSize {
 			break
 		}
 		if err := temp.Sync(); err != nil {

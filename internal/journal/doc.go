@@ -9,6 +9,7 @@
 //	room.go                       how writes resume in a full file or on a full disk
 //	saver.go, checkpoint.go       how the file is replaced while writes go on
 //	follow.go                     reading beside the writer, and taking its place
+//	salvage.go                    reading what is intact in a damaged file
 //	fs.go, os.go                  the file system, which tests replace
 //
 // The usual libraries do not fit. tidwall/wal has no checksums and no lock, and

@@ -28,7 +28,7 @@ func (l *Log) start(path string, sink Sink) (err error) {
 		return err
 	}
 	if l.file == nil || adoptEmpty && l.file.size == 0 {
-		return l.checkpoint(l.save, never)
+		return l.checkpoint(never)
 	}
 	found, err := l.config.load(l.file, sink)
 	if err != nil {
@@ -102,7 +102,7 @@ func (l *Log) resume(found *loader) error {
 		l.config.Log().Warn("footfall: dropped the end of a journal, which a crash has torn", "file", l.path, "bytes", found.dropped)
 	}
 	if found.version < Version {
-		return l.checkpoint(l.save, never)
+		return l.checkpoint(never)
 	}
 	_ = l.config.fs().Remove(l.tempPath()) // left by a crash, if it is there at all
 

@@ -151,7 +151,7 @@ func (l *Log) rescueIfWorthIt() {
 	const leastPause, pauseFactor = time.Second, 10
 	start := time.Now()
 	l.rescue = rescue{tried: true, position: position}
-	if err := l.checkpoint(l.save, never); err != nil {
+	if err := l.checkpoint(never); err != nil {
 		l.rescue.retryAt = time.Now().Add(max(leastPause, pauseFactor*time.Since(start)))
 		l.config.Log().Error("footfall: the journal is full, and a checkpoint failed", "file", l.path, "error", err)
 	}

@@ -61,11 +61,16 @@ func (t *tail) add(payload []byte) {
 // unbounded is the tail of a checkpoint, which goes at the disk's own pace.
 var unbounded = tail{limit: math.MaxInt64}
 
-// frameSize is how many bytes of pieces a Saver gathers into one frame.
-const frameSize = 64 << 10
+const (
+	// frameSize is how many bytes of small pieces a Saver gathers into one frame, and so
+	// how many a flipped bit can cost.
+	frameSize = 2 << 10
+
+	writeSize = 64 << 10
+)
 
 func newSaver(c Config, s salt, w io.Writer, stop func() error) *Saver {
-	return &Saver{config: c, salt: s, stop: stop, out: bufio.NewWriter(w), frame: make([]byte, frameHead)}
+	return &Saver{config: c, salt: s, stop: stop, out: bufio.NewWriterSize(w, writeSize), frame: make([]byte, frameHead)}
 }
 
 // Save writes values that no log is changing. Equal pieces give equal bytes.
@@ -101,6 +106,14 @@ func (s *Saver) Piece(key, piece []byte) error {
 	return s.emit(piecesFrame)
 }
 
+// Cut keeps the pieces so far from sharing a frame with the next.
+func (s *Saver) Cut() error {
+	if len(s.frame) == frameHead {
+		return nil
+	}
+	return s.emit(piecesFrame)
+}
+
 // emit writes the payload so far as a frame. Nobody reads the file until all of
 // it is synced, so each frame can vouch for those before it.
 func (s *Saver) emit(kind byte) error {
@@ -124,10 +137,10 @@ func (s *Saver) writeValues(save SaveFunc) error {
 	if err := s.put(s.config.preamble(s.salt)); err != nil {
 		return err
 	}
-	if err := save(s); err != nil || len(s.frame) == frameHead {
+	if err := save(s); err != nil {
 		return err
 	}
-	return s.emit(piecesFrame)
+	return s.Cut()
 }
 
 // writeTail writes the batches that have become safe since it was last called, and
@@ -149,15 +162,20 @@ func (s *Saver) writeTail() (position uint64, err error) {
 			continue
 		}
 		s.freed += freed
-		s.frame = append(s.frame, payload[:batchHead]...)
-		for _, r := range records {
-			s.frame = AppendRecord(s.frame, r.Key, r.Data)
-		}
-		if err := s.emit(batchFrame); err != nil {
+		if err := s.writeBatch(records); err != nil {
 			return 0, err
 		}
 	}
 	return position, s.out.Flush()
+}
+
+// writeBatch writes a batch of the base, where a position means nothing.
+func (s *Saver) writeBatch(records []Record) error {
+	s.frame = append(s.frame, make([]byte, batchHead)...)
+	for _, r := range records {
+		s.frame = AppendRecord(s.frame, r.Key, r.Data)
+	}
+	return s.emit(batchFrame)
 }
 
 // finish writes the rest of the tail, and ends the base.
