@@ -106,7 +106,7 @@ func (c *collection) read(d *draft, feature value) error {
 	if o.kind == "Feature" {
 		geometry = o.geometry
 	}
-	s := shape{c, d, o.properties.property("radius"), o.properties.property("radius_units")}
+	s := shape{collection: c, draft: d, radius: o.properties.property("radius"), radiusUnit: o.properties.property("radius_units")}
 	if err := s.readGeometry(geometry, 0); err != nil {
 		return err
 	}

@@ -50,7 +50,8 @@ const (
 //
 // The error is also [ErrTooLarge] past 256 MiB, a million features, 2 million
 // vertices in one zone, or collections nested 8 deep, and if the zones would take
-// more memory than 32 MiB and ten times the file's size.
+// more memory than 32 MiB and ten times the file's size. With its garbage, reading
+// can take about twice that.
 func ReadGeoJSON(r io.Reader, nameProperty string) ([]Zone, error) {
 	return Format{NameProperty: nameProperty}.Read(r)
 }

@@ -20,6 +20,7 @@ type shape struct {
 
 	radius     value // the properties that make points circles
 	radiusUnit value
+	metres     *float64 // what they say, once a point has needed it
 }
 
 func (s *shape) readGeometry(geometry value, nesting int) error {
@@ -120,12 +121,10 @@ func (s *shape) readCircle(coordinates value) error {
 	if s.radius.isNull() || isEmpty(coordinates) {
 		return nil
 	}
-	radius, err := strconv.ParseFloat(s.radius.text(), 64)
-	if err != nil || !(radius >= 0) || math.IsInf(radius, 1) {
-		return fmt.Errorf("the radius %.40s is not a number of metres", s.radius)
-	}
-	if !s.radiusUnit.isNull() && !slices.Contains([]string{"m", "metres", "meters"}, s.radiusUnit.text()) {
-		return fmt.Errorf("the radius is in %.40s: give it in metres", s.radiusUnit)
+	if s.metres == nil {
+		if err := s.readRadius(); err != nil {
+			return err
+		}
 	}
 	centre, err := readPosition(coordinates)
 	if err == nil && s.ToWGS84 != nil {
@@ -134,8 +133,20 @@ func (s *shape) readCircle(coordinates value) error {
 	if err != nil {
 		return err
 	}
-	s.parts = append(s.parts, geo.Circle(geo.Point(centre), geo.Distance(radius)))
+	s.parts = append(s.parts, geo.Circle(geo.Point(centre), geo.Distance(*s.metres)))
 	return cmp.Or(s.countVertices(1), s.spend(bytesPerPart))
+}
+
+func (s *shape) readRadius() error {
+	metres, err := strconv.ParseFloat(s.radius.text(), 64)
+	if err != nil || metres < 0 || math.IsNaN(metres) || math.IsInf(metres, 1) {
+		return fmt.Errorf("the radius %.40s is not a number of metres", s.radius)
+	}
+	if !s.radiusUnit.isNull() && !slices.Contains([]string{"m", "metres", "meters"}, s.radiusUnit.text()) {
+		return fmt.Errorf("the radius is in %.40s: give it in metres", s.radiusUnit)
+	}
+	s.metres = &metres
+	return nil
 }
 
 // readPosition reads the first two numbers of an array. Unlike a member, a

@@ -119,7 +119,13 @@ func (g *grid) appendAround(names []string, p spatial.Point) []string {
 			scans = append(scans, s)
 		}
 	}
-	for len(scans) > 0 {
+	return appendMerged(names, scans, p)
+}
+
+// appendMerged appends the names from several scans, each of which is at a listing
+// that holds p.
+func appendMerged(names []string, scans []scan, p spatial.Point) []string {
+	for len(scans) > 1 {
 		first := scans[0].zone()
 		for i := 1; i < len(scans); i++ {
 			if m := scans[i].zone(); m.name < first.name {
@@ -128,7 +134,7 @@ func (g *grid) appendAround(names []string, p spatial.Point) []string {
 		}
 		names = append(names, first.name)
 		// A zone whose parts differ in size may head several scans.
-		for i := len(scans) - 1; i >= 0; i-- {
+		for i := range slices.Backward(scans) {
 			if s := &scans[i]; s.zone() == first {
 				s.rest = s.rest[1:]
 				if !s.seek(p) {
@@ -137,5 +143,11 @@ func (g *grid) appendAround(names []string, p spatial.Point) []string {
 			}
 		}
 	}
-	return names
+	if len(scans) == 0 {
+		return names
+	}
+	last := scans[0]
+	names = append(names, last.zone().name)
+	last.rest = last.rest[1:]
+	return last.appendRest(names, p)
 }

@@ -158,7 +158,7 @@ func TestCrowdedZonesAgreeWithSearches(t *testing.T) {
 func TestAZoneOfManyParts(t *testing.T) {
 	var parts []geo.Area
 	var points []geo.Point
-	for i := range 20_000 { // all in one cell, where removing each part apart would be quadratic
+	for i := range 20_000 { // in one cell, where a listing for each part would make removal quadratic
 		centre := geo.Point{Lon: 1e-5 * float64(i%140), Lat: 1e-5 * float64(i/140)}
 		parts = append(parts, geo.Circle(centre, 0.4))
 		if i%50 == 0 {

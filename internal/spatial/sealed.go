@@ -12,7 +12,7 @@ func Seal[T comparable](v T) Sealed[T] { return Sealed[T]{v} }
 
 func (s Sealed[T]) open() T { return s.value }
 
-func (s *Sealed[T]) fill(v T) { s.value = v }
+func (s *Sealed[T]) fill(v T) { s.value = v } //nolint:unused // FillArea calls it through a type of package geo
 
 // FillArea puts a in a geo.Area, for a package that makes one as geo cannot.
 func FillArea(geoArea interface{ fill(Area) }, a Area) { geoArea.fill(a) }
