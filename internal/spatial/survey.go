@@ -89,6 +89,7 @@ func (s *Searcher) surveyCell(c cell, yield func(stretch) bool) (more bool) {
 	case members.len() <= fewToTest:
 		return s.surveyMembers(first, members, yield)
 	case c.shift > minShift:
+		s.hint = first // where the first quarter starts
 		quarters := c.quarters()
 		return s.surveyCells(quarters[:], yield)
 	}

@@ -198,6 +198,10 @@ func (b *block) repack(extra int) {
 	old := b.names
 	size := b.packedSize(0)
 	b.names.reset(size + size/2 + extra)
+	if size == old.packed.Len() { // none has gone, so each keeps its place
+		b.names.copyAll(&old)
+		return
+	}
 	for i, ref := range b.refs {
 		b.refs[i] = b.names.carryOver(&old, ref)
 	}

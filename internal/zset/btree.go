@@ -5,7 +5,8 @@ import "github.com/google/btree"
 // A tree orders the blocks by their floors, and finds the one for a key. This is
 // the package's only file to use google/btree, which is archived upstream.
 //
-// The first block has no floor, and is left out. So a set of one block needs no tree.
+// It runs from the highest floor down, as the library seeks faster forwards than
+// backwards. The first block has no floor, and is left out. So a set of one block needs no tree.
 type tree struct{ floors *btree.BTreeG[floor] }
 
 type floor struct {
@@ -21,7 +22,7 @@ const treeDegree = 64
 func (t tree) blockFor(k key) blockID {
 	found := firstBlock
 	if t.floors != nil {
-		t.floors.DescendLessOrEqual(floor{key: k}, func(f floor) bool {
+		t.floors.AscendGreaterOrEqual(floor{key: k}, func(f floor) bool {
 			found = f.block
 			return false
 		})
@@ -31,7 +32,7 @@ func (t tree) blockFor(k key) blockID {
 
 func (t *tree) insert(b *block) {
 	if t.floors == nil {
-		t.floors = btree.NewG(treeDegree, func(a, b floor) bool { return a.less(b.key) })
+		t.floors = btree.NewG(treeDegree, func(a, b floor) bool { return b.less(a.key) })
 	}
 	t.floors.ReplaceOrInsert(floor{b.floor, b.id})
 }

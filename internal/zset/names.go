@@ -89,6 +89,12 @@ func (n *names) carryOver(from *names, r nameRef) nameRef {
 	return n.add(from.get(r))
 }
 
+// copyAll stores every member of other names, under the same refs. n must be empty.
+func (n *names) copyAll(from *names) {
+	n.packed.WriteString(from.packed.String())
+	n.long = slices.Clone(from.long)
+}
+
 // release lets go of a member, if it is long. A short one stays until the next move.
 func (n *names) release(r nameRef) {
 	if r.isLong() {

@@ -39,11 +39,16 @@ func (s *Set) Seek(score float64, member string) Pos {
 	return s.within(b, b.search(k))
 }
 
-// SeekNear is Seek(score, ""). It skips the tree if the answer is in the
-// block of hint, which may be invalid.
+// SeekNear is Seek(score, ""). It skips the tree if the answer is in the block of
+// hint, which may be invalid, or a few blocks after it.
 func (s *Set) SeekNear(hint Pos, score float64) Pos {
-	if b := hint.block; b != nil && b.surrounds(score) {
-		return s.within(b, countBelow(b.scores, score))
+	const fewBlocks = 4
+	b := hint.block
+	for tried := 0; tried < fewBlocks && b != nil && b.floor.score < score; tried++ {
+		if score <= b.ceiling {
+			return s.within(b, countBelow(b.scores, score))
+		}
+		b = s.blocks[b.next]
 	}
 	return s.Seek(score, "")
 }
