@@ -32,8 +32,9 @@ func randomWhere(r *rand.Rand, names int) (where []Match) {
 		where = append(where, []Match{
 			Tagged(strconv.Itoa(r.IntN(names)), strconv.Itoa(r.IntN(names))),
 			Between(strconv.Itoa(r.IntN(4)), low, low+float64(r.IntN(4))),
+			Tagged(strconv.Itoa(r.IntN(names))),
 			Between("0", math.Inf(-1), math.Inf(1)),
-		}[r.IntN(3)])
+		}[r.IntN(4)])
 	}
 	return where
 }
@@ -85,7 +86,7 @@ func checkTable(t *testing.T, table *Table, rows []Packed, where []Match) {
 			want = append(want, i)
 		}
 	}
-	if got := slices.Collect(table.Select(where).All()); !slices.Equal(got, want) {
+	if got := slices.Collect(table.Select(where).All()); !slices.Equal(got, want) || len(want) > 0 && !table.MayPass(where) {
 		t.Fatalf("%+v selects %v, want %v", where, got, want)
 	}
 }

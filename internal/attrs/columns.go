@@ -1,6 +1,7 @@
 package attrs
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -23,10 +24,17 @@ type tagColumn struct {
 // members has a tag of its own.
 const filterWords = 16
 
-// inFilter returns the word and the two bits that stand for t.
-func (t tag) inFilter() (word uint32, bits uint64) {
-	return t.hash % filterWords, 1<<(t.hash>>8%wordBits) | 1<<(t.hash>>16%wordBits)
+// A probe is the two bits that stand for a tag in a filter, and their word.
+type probe struct {
+	word uint32
+	bits uint64
 }
+
+func (t tag) probe() probe {
+	return probe{t.hash % filterWords, 1<<(t.hash>>8%wordBits) | 1<<(t.hash>>16%wordBits)}
+}
+
+func (c *tagColumns) mayHave(p probe) bool { return c.filter[p.word%filterWords]&p.bits == p.bits }
 
 // find returns the index of t's column, or else where that would go.
 func (c *tagColumns) find(t tag) (i int, found bool) {
@@ -47,7 +55,7 @@ func (c *tagColumns) find(t tag) (i int, found bool) {
 
 func (c *tagColumns) anyOf(tags []tag) (rows Rows) {
 	for _, t := range tags {
-		if word, bits := t.inFilter(); c.filter[word]&bits != bits {
+		if !c.mayHave(t.probe()) {
 			continue
 		}
 		if i, found := c.find(t); found {
@@ -68,8 +76,8 @@ func (c *tagColumns) add(t tag, at int) {
 }
 
 func (c *tagColumns) admit(t tag) {
-	word, bits := t.inFilter()
-	c.filter[word] |= bits
+	p := t.probe()
+	c.filter[p.word] |= p.bits
 }
 
 func (c *tagColumns) remove(t tag, at int) {
@@ -119,7 +127,7 @@ func (c numberColumns) find(name string) (i int, found bool) {
 	})
 }
 
-func (c numberColumns) between(name string, low, high float64) (rows Rows) {
+func (c numberColumns) between(name string, low, high float64) Rows {
 	i, found := c.find(name)
 	if !found || c[i].most < low || c[i].least > high {
 		return Rows{}
@@ -128,14 +136,28 @@ func (c numberColumns) between(name string, low, high float64) (rows Rows) {
 	if low <= column.least && column.most <= high {
 		return column.rows
 	}
-	values := column.values
-	for at := range column.rows.All() {
-		if low <= values[0] && values[0] <= high {
-			rows = rows.or(row(at))
-		}
-		values = values[1:]
+	half := bits.OnesCount64(column.rows.low)
+	return Rows{
+		inRange(column.rows.low, column.values[:half], low, high),
+		inRange(column.rows.high, column.values[half:], low, high),
 	}
-	return rows
+}
+
+// inRange returns the bits of word whose values are from low to high. There is a value
+// for each bit that is set.
+func inRange(word uint64, values []float64, low, high float64) (passing uint64) {
+	for _, value := range values {
+		bit := word & -word
+		word ^= bit
+		if value < low {
+			bit = 0
+		}
+		if value > high {
+			bit = 0
+		}
+		passing |= bit
+	}
+	return passing
 }
 
 func (c *numberColumns) add(name string, at int, value float64) {

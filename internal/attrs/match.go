@@ -20,6 +20,7 @@ type Match struct {
 	err  error
 
 	anyOf []tag
+	needs probe // of the tag, if there is just one; every filter passes the zero probe
 
 	number    string
 	low, high float64
@@ -54,6 +55,9 @@ func Tagged(anyOf ...string) Match {
 			return Match{err: err}
 		}
 		m.anyOf[i] = tagOf(name)
+	}
+	if len(anyOf) == 1 {
+		m.needs = m.anyOf[0].probe()
 	}
 	return m
 }

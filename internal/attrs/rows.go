@@ -46,6 +46,9 @@ func (r Rows) From(n int) Rows {
 	return Rows{r.low>>uint(n) | r.high<<uint(wordBits-n), r.high >> uint(n)}
 }
 
+// Word returns the 64 rows from n on, as its bits.
+func (r Rows) Word(n int) uint64 { return r.From(n).low }
+
 // All yields the rows in order.
 func (r Rows) All() iter.Seq[int] {
 	return func(yield func(int) bool) {

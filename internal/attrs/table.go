@@ -99,6 +99,20 @@ func (t *Table) Clone() *Table {
 	return &Table{t.tags.clone(), t.numbers.clone(), slices.Clone(t.rows), t.used}
 }
 
+// MayPass is false only if [Table.Select] would find no row. It is quick enough to ask
+// of thousands of blocks.
+func (t *Table) MayPass(where []Match) bool {
+	if t == nil {
+		return false
+	}
+	for i := range where {
+		if !t.tags.mayHave(where[i].needs) {
+			return false
+		}
+	}
+	return true
+}
+
 // Select returns the rows for which every match holds. There must be at least one
 // match. A nil table has no such rows.
 func (t *Table) Select(where []Match) Rows {

@@ -1,5 +1,7 @@
 package spatial
 
+import "math/bits"
+
 //go:generate go run -C ../kernel/gen ./places -out ../../spatial/batch_amd64.s
 
 const batchSize = 64
@@ -19,9 +21,20 @@ func (b *batch) point(i int) Point { return Point{b.lons[i], b.lats[i]} }
 // branch to mispredict.
 func (b *batch) pick(scores []float64, s sieve) (n int) {
 	for i, score := range scores {
-		bits := uint64(int64(score))
-		b.at[uint(n)%batchSize], b.scores[uint(n)%batchSize] = uint8(i), bits
-		n += s.passes(bits)
+		whole := uint64(int64(score))
+		b.at[uint(n)%batchSize], b.scores[uint(n)%batchSize] = uint8(i), whole
+		n += s.passes(whole)
+	}
+	return n
+}
+
+// pickSome is pick for the scores whose bits are set in chosen.
+func (b *batch) pickSome(scores []float64, chosen uint64, s sieve) (n int) {
+	for ; chosen != 0; chosen &= chosen - 1 {
+		i := bits.TrailingZeros64(chosen)
+		whole := uint64(int64(scores[i]))
+		b.at[uint(n)%batchSize], b.scores[uint(n)%batchSize] = uint8(i), whole
+		n += s.passes(whole)
 	}
 	return n
 }

@@ -66,8 +66,9 @@ type Searcher struct {
 	window window
 	sieve  sieve
 
-	set  *zset.Set // the one being walked
-	hint zset.Pos  // the last position sought in it
+	set     *zset.Set // the one being walked
+	hint    zset.Pos  // the last position sought in it
+	guessed stretch   // the blocks in it that guessWhere has dealt with
 
 	after, worst mark // a match ranks above after, and not above worst
 	ranking
@@ -147,7 +148,7 @@ func (s *Searcher) walkSet(set *zset.Set) {
 	}
 }
 
-func (s *Searcher) enter(set *zset.Set) { s.set, s.hint = set, zset.Pos{} }
+func (s *Searcher) enter(set *zset.Set) { s.set, s.hint, s.guessed = set, zset.Pos{}, stretch{} }
 
 // aim points s at q, with nothing yet ruled out but by its area and cursor.
 func (s *Searcher) aim(q Query) {

@@ -47,6 +47,9 @@ func (s *Searcher) walk(cells []cell) {
 
 	var quarters [4]cell // inside the loop, it would escape to the heap
 	for _, c := range queue {
+		if len(s.Where) > 0 && math.IsInf(s.worst.rank, 1) {
+			c.cell = s.tightCell(c.cell)
+		}
 		switch {
 		case c.best > s.worst.rank || s.done():
 			return

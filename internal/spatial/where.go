@@ -25,40 +25,70 @@ func (s *Searcher) pickFrom(p zset.Pos, to float64) (picked pick, more zset.Pos)
 	return pick{p, ahead}, more
 }
 
+// nextPick is pickFrom, but first passes over blocks that have nothing new to give.
+func (s *Searcher) nextPick(p zset.Pos, to float64) (picked pick, more zset.Pos) {
+	p, skipped := p.SkipFailing(s.Where, to)
+	s.work += skipped
+	if rank := s.set.Rank(p); s.guessed.from <= rank && rank < s.guessed.to {
+		if p = s.set.At(s.guessed.to); !p.Valid() || p.Score() >= to {
+			return pick{}, zset.Pos{}
+		}
+	}
+	return s.pickFrom(p, to)
+}
+
 // scanWhere is [Searcher.scan] for a query with a Where.
 func (s *Searcher) scanWhere(p zset.Pos, to float64) {
 	for p.Valid() && !s.done() {
 		var picked pick
-		if picked, p = s.pickFrom(p, to); !picked.ahead.Empty() {
+		if picked, p = s.nextPick(p, to); !picked.ahead.Empty() {
 			s.offerPick(picked)
 			s.tightenIfDue()
 		}
 	}
 }
 
+// offerPick is [Searcher.offerRun] for some members of a block.
 func (s *Searcher) offerPick(picked pick) {
-	for i := range picked.ahead.All() {
-		s.work++
-		at := picked.first.Ahead(i)
-		score := uint64(at.Score())
-		if s.sieve.passes(score) == 0 {
+	if picked.ahead.Empty() {
+		return
+	}
+	scores, _ := picked.first.Run(math.Inf(1))
+	s.work += picked.ahead.Len()
+	b := &s.batch
+	for done := 0; done < len(scores); done += batchSize {
+		n := b.pickSome(scores[done:], picked.ahead.Word(done), s.sieve)
+		if n == 0 {
 			continue
 		}
-		p := Decode(score)
-		if d := s.origin.distanceTo(p); s.sign*d <= s.worst.rank && s.Area.contains(s.Centre, p, d) {
-			s.offer(at.Member(), p, d)
+		b.measure(&s.origin, n)
+		for i, at := range b.at[:n] {
+			if p, d := b.point(i), b.distances[i]; s.sign*d <= s.worst.rank && s.Area.contains(s.Centre, p, d) {
+				s.offer(picked.first.MemberAhead(done+int(at)), p, d)
+			}
 		}
 	}
+}
+
+// tightCell returns the smallest cell around the members of c, which must have some.
+// It saves walking down from the whole world to a city, a level at a time.
+func (s *Searcher) tightCell(c cell) cell {
+	from, to := c.scores()
+	first, last := s.seek(from), s.set.Last()
+	if last.Score() >= to {
+		last = s.seek(to).Prev()
+	}
+	return cellAround(first.Score(), last.Score())
 }
 
 // scanIfFewPass scans a crowded cell if few of its members pass, and reports whether
 // it did. Under a rare tag that saves quartering the cell many times over.
 func (s *Searcher) scanIfFewPass(c cell) bool {
 	const (
-		fewPassing = 48
+		fewPassing = 64
 		// Asking the blocks of more members than this costs more than quartering their
 		// cell, which may rule most of them out.
-		mostMembers = 8192
+		mostMembers = 32 << 10
 	)
 	from, to := c.scores()
 	p := s.seek(from)
@@ -68,7 +98,7 @@ func (s *Searcher) scanIfFewPass(c cell) bool {
 	picks, passing := make([]pick, 0, fewPassing), 0
 	for p.Valid() {
 		var picked pick
-		if picked, p = s.pickFrom(p, to); picked.ahead.Empty() {
+		if picked, p = s.nextPick(p, to); picked.ahead.Empty() {
 			continue
 		}
 		if passing += picked.ahead.Len(); passing > fewPassing {
@@ -84,7 +114,8 @@ func (s *Searcher) scanIfFewPass(c cell) bool {
 }
 
 // guessWhere is [Searcher.guess] for a query with a Where. It takes blocks on both
-// sides of the centre until enough members have passed, or gives up.
+// sides of the centre until enough members have passed, or gives up. Those may be many
+// blocks, so it keeps their matches, and the walk leaves them out.
 func (s *Searcher) guessWhere() {
 	const mostSteps = 32
 	if s.set.Len() == 0 {
@@ -95,22 +126,22 @@ func (s *Searcher) guessWhere() {
 		above = s.set.Last()
 	}
 	above = above.BlockStart()
-	below := above.Prev()
+	lowest := above
 	for step, passing := 0, 0; step < mostSteps && passing < 2*s.Limit; step++ {
 		var up, down pick
 		if above.Valid() {
 			up, above = s.pickFrom(above, math.Inf(1))
 		}
-		if below.Valid() {
-			down, _ = s.pickFrom(below.BlockStart(), math.Inf(1))
-			below = down.first.Prev()
+		if below := lowest.Prev(); below.Valid() {
+			lowest = below.BlockStart()
+			down, _ = s.pickFrom(lowest, math.Inf(1))
 		}
 		s.offerPick(up)
 		s.offerPick(down)
 		passing += up.ahead.Len() + down.ahead.Len()
 	}
+	s.guessed = stretch{s.set.Rank(lowest), s.set.Rank(above)}
 	s.tighten()
-	s.truncate(0) // the walk will meet them again
 }
 
 // nextPassing returns the first member from p on that passes and has the given score,
@@ -124,7 +155,7 @@ func (s *Searcher) nextPassing(p zset.Pos, score float64) zset.Pos {
 	}
 	for p.Valid() {
 		var picked pick
-		picked, p = s.pickFrom(p, math.Nextafter(score, math.Inf(1)))
+		picked, p = s.nextPick(p, math.Nextafter(score, math.Inf(1)))
 		for i := range picked.ahead.All() {
 			return picked.first.Ahead(i)
 		}

@@ -33,6 +33,22 @@ func (b *block) dropEmptyTable() {
 // Attrs returns the attributes at p, which must be valid.
 func (p Pos) Attrs() attrs.Packed { return p.block.attrs.At(p.i) }
 
+// SkipFailing passes over the blocks, from that of p on, in which surely no entry passes
+// the matches. It stops at the block that reaches limit, or after a few dozen, and
+// says how many it passed.
+func (p Pos) SkipFailing(where []attrs.Match, limit float64) (next Pos, skipped int) {
+	const mostSkipped = 64
+	b, blocks := p.block, p.set.blocks
+	for skipped < mostSkipped && b.ceiling < limit && !b.attrs.MayPass(where) {
+		b = blocks[b.next]
+		skipped++
+	}
+	if skipped == 0 {
+		return p, 0
+	}
+	return Pos{p.set, b, 0}, skipped
+}
+
 // Select is [Pos.Run] for the entries that pass one or more matches. It returns how
 // far each is ahead of p.
 func (p Pos) Select(where []attrs.Match, limit float64) (ahead attrs.Rows, more Pos) {
