@@ -129,6 +129,10 @@ func (b *bench) geo(p places) {
 			peer: heapOf(1, func() *rTree { return newTree(onGrid) }) / n, peerName: "rtree",
 		}
 	}, func() float64 { return b.redis.bytesOf(p.name) / n })
+
+	if !p.variant {
+		b.attributes(p)
+	}
 }
 
 func length(d geo.Distance) string {

@@ -57,20 +57,7 @@ func (t *rTree) within(dst []geo.Hit, c geo.Point, radius geo.Distance, _ int) [
 // nearest is the tree's own best-first search.
 func (t *rTree) nearest(dst []geo.Hit, c geo.Point, radius geo.Distance, limit int) []geo.Hit {
 	t.Nearby(
-		func(lo, hi [2]float64, _ string, item bool) float64 {
-			if item {
-				return float64(c.DistanceTo(geo.Point{Lon: lo[0], Lat: lo[1]}))
-			}
-			lon := c.Lon
-			if lon < lo[0] || lon > hi[0] {
-				lon = lo[0]
-				if lonApart(hi[0], c.Lon) < lonApart(lo[0], c.Lon) {
-					lon = hi[0]
-				}
-			}
-			// On a sphere, the box's nearest point is a little poleward of this one.
-			return 0.99 * float64(c.DistanceTo(geo.Point{Lon: lon, Lat: min(max(c.Lat, lo[1]), hi[1])}))
-		},
+		func(lo, hi [2]float64, _ string, item bool) float64 { return distanceToNode(c, lo, hi, item) },
 		func(at, _ [2]float64, member string, d float64) bool {
 			if d <= float64(radius) {
 				dst = append(dst, geo.Hit{Member: member, Point: geo.Point{Lon: at[0], Lat: at[1]}, Distance: geo.Distance(d)})
@@ -78,6 +65,23 @@ func (t *rTree) nearest(dst []geo.Hit, c geo.Point, radius geo.Distance, limit i
 			return d <= float64(radius) && len(dst) < limit
 		})
 	return dst
+}
+
+// distanceToNode returns how far c is from an item of a tree, or a little under how far
+// it is from a box.
+func distanceToNode(c geo.Point, lo, hi [2]float64, item bool) float64 {
+	if item {
+		return float64(c.DistanceTo(geo.Point{Lon: lo[0], Lat: lo[1]}))
+	}
+	lon := c.Lon
+	if lon < lo[0] || lon > hi[0] {
+		lon = lo[0]
+		if lonApart(hi[0], c.Lon) < lonApart(lo[0], c.Lon) {
+			lon = hi[0]
+		}
+	}
+	// On a sphere, the box's nearest point is a little poleward of this one.
+	return 0.99 * float64(c.DistanceTo(geo.Point{Lon: lon, Lat: min(max(c.Lat, lo[1]), hi[1])}))
 }
 
 func lonApart(a, b float64) float64 { return 180 - math.Abs(180-math.Abs(a-b)) }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/footfall/footfall/internal/snapshot"
@@ -132,6 +133,7 @@ func FuzzParse(f *testing.F) {
 	for _, s := range []string{"\x01\x00\x00", "\x00\x00\x00a", "\x02", "\x01\x01\x00\x00", "\x01\x00\x01\x01a" + nan, "\x01\x00\x02\x01b" + one + "\x01a" + one} {
 		f.Add(s)
 	}
+	f.Add("\x01\x41" + strings.Repeat("\x01a", MaxTags+1) + "\x00")
 	f.Fuzz(func(t *testing.T, s string) {
 		p, err := Parse(s)
 		if err != nil {

@@ -123,11 +123,11 @@ func (p Packed) check() error {
 	if p[0] != version || len(p) <= headAlone {
 		return fmt.Errorf("bad start %.4q", string(p))
 	}
-	rest, ok := skipList(string(p[1:]), MaxTags, 0)
+	rest, ok := skipList(string(p[1:]), 0)
 	if ok {
-		rest, ok = skipList(rest, MaxNumbers, valueSize)
+		rest, ok = skipList(rest, valueSize)
 	}
-	if !ok || len(rest) > MaxData {
+	if !ok || p[1] > MaxTags || p.afterTags()[0] > MaxNumbers || len(rest) > MaxData {
 		return errors.New("a count or a length is out of range")
 	}
 	last := ""
@@ -140,10 +140,10 @@ func (p Packed) check() error {
 	return nil
 }
 
-// skipList returns what follows a list of up to limit names, each of which has a
+// skipList returns what follows a list of names, each of which has a
 // value of the given size. It is not ok if s starts with no such list.
-func skipList(s string, limit, size int) (rest string, ok bool) {
-	if s == "" || int(s[0]) > limit {
+func skipList(s string, size int) (rest string, ok bool) {
+	if s == "" {
 		return "", false
 	}
 	rest = s[1:]
@@ -195,7 +195,7 @@ func (p Packed) Numbers() iter.Seq2[string, float64] {
 }
 
 func (p Packed) afterTags() string {
-	rest, _ := skipList(string(p[1:]), MaxTags, 0)
+	rest, _ := skipList(string(p[1:]), 0)
 	return rest
 }
 
@@ -210,6 +210,6 @@ func (p Packed) Unpack() (a Attrs) {
 	if numbers[0] > 0 {
 		a.Numbers = maps.Collect(p.Numbers())
 	}
-	a.Data, _ = skipList(numbers, MaxNumbers, valueSize)
+	a.Data, _ = skipList(numbers, valueSize)
 	return a
 }

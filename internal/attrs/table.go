@@ -21,6 +21,15 @@ type Table struct {
 // NewTable returns a table of n empty rows, with memory for room rows in all.
 func NewTable(n, room int) *Table { return &Table{rows: make([]Packed, n, room)} }
 
+// Fill replaces all the rows of t, and reuses what memory it can.
+func (t *Table) Fill(rows []Packed) {
+	*t = Table{tags: tagColumns{columns: t.tags.columns[:0]}, numbers: t.numbers[:0], rows: t.rows[:0]}
+	for i, p := range rows {
+		t.Append()
+		t.Set(i, p)
+	}
+}
+
 // Empty reports whether every row is.
 func (t *Table) Empty() bool { return t.used == 0 }
 

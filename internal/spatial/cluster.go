@@ -1,7 +1,6 @@
 package spatial
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -84,7 +83,10 @@ func (s *Searcher) leadersOf(tallies []tally, zoom int) []int {
 		fullestFirst[i] = i
 	}
 	slices.SortFunc(fullestFirst, func(a, b int) int {
-		return cmp.Or(cmp.Compare(tallies[b].count, tallies[a].count), cmp.Compare(a, b))
+		if fuller := tallies[b].count - tallies[a].count; fuller != 0 {
+			return fuller
+		}
+		return a - b
 	})
 
 	leaders := make([]int, len(tallies))

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/footfall/footfall/internal/attrs"
 	"github.com/footfall/footfall/internal/zset"
 )
 
@@ -124,7 +125,7 @@ func TestSurveyLooksOnlyAtTheEdge(t *testing.T) {
 			continue
 		}
 		s.Clusters(Query{Area: area}, 9, set)
-		if s.work > n/15 {
+		if s.work > n/10 { // it also visits each block, for the clusters' bounds
 			t.Errorf("%s: work %d to cluster %d", name, s.work, count)
 		}
 	}
@@ -160,6 +161,26 @@ func TestCombCostsLittleAtAnyAngle(t *testing.T) {
 			if got != want || work > 200 {
 				t.Fatalf("at angle %v, %d edges are east of %v: got %d, with work %d", angle, want, p, got, work)
 			}
+		}
+	}
+}
+
+func TestRareTagCostsItsBlocks(t *testing.T) {
+	const n, oneIn = 200_000, 1000
+	set := evenSet(n)
+	rare, err := attrs.Pack(attrs.Attrs{Tags: []string{"rare"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := 0; i < n; i += oneIn {
+		set.SetAttrs(strconv.Itoa(i), rare)
+	}
+	var s Searcher
+	for _, order := range []Order{Nearest, Farthest} {
+		q := Query{Centre: Point{0.3, 0.4}, Order: order, Limit: 20, Where: []attrs.Match{attrs.Tagged("rare")}}
+		// Testing members one by one would look at 20,000.
+		if found := s.Search(q, set); len(found) != q.Limit || s.work > 4000 {
+			t.Errorf("order %d: work %d for %d matches", order, s.work, len(found))
 		}
 	}
 }

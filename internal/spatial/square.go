@@ -89,7 +89,7 @@ func (s *Searcher) tallyOf(runs [][]float64, bits uint8) tally {
 		t.count += len(scores)
 		h.addAll(scores)
 	}
-	s.work++
+	s.work += squareWork
 	t.centre, t.around = centreOf(runs, t.count), h.window()
 	return t
 }

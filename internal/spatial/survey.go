@@ -22,7 +22,7 @@ func (s *Searcher) runs(r stretch) iter.Seq2[zset.Pos, []float64] {
 	return func(yield func(zset.Pos, []float64) bool) {
 		p := s.set.At(r.from)
 		for left := r.len(); left > 0 && !s.interrupted(); {
-			s.work++
+			s.work += blockWork
 			scores, more := p.Run(math.Inf(1))
 			scores = scores[:min(left, len(scores))]
 			if !yield(p, scores) {

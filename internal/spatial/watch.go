@@ -11,6 +11,12 @@ type Watcher interface {
 // watchEvery is the work between two calls of a Watcher: some tens of microseconds.
 const watchEvery = 2048
 
+// The work of steps that look at no member, in members that would take about as long.
+const (
+	blockWork  = 3
+	squareWork = 16
+)
+
 // Watch has w look in on the calls of s, until s is released.
 func (s *Searcher) Watch(w Watcher) { s.watcher = w }
 

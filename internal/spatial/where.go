@@ -19,7 +19,6 @@ type pick struct {
 // pickFrom returns those in p's block, from p on, that pass and score below to. If the
 // next block may have more, it says where to go on.
 func (s *Searcher) pickFrom(p zset.Pos, to float64) (picked pick, more zset.Pos) {
-	const blockWork = 4 // asking a block costs about as much as sieving this many
 	s.work += blockWork
 	ahead, more := p.Select(s.Where, to)
 	return pick{p, ahead}, more

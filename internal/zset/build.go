@@ -34,6 +34,7 @@ type Loader struct {
 	set    *Set
 	run    []Entry
 	attrs  []attrs.Packed // beside the run
+	draft  attrs.Table    // where each table grows, so that the set gets a copy with no slack
 	last   key
 	failed bool
 }
@@ -58,10 +59,9 @@ func (l *Loader) Add(e Entry, a attrs.Packed) {
 
 func (l *Loader) flush() {
 	l.failed = l.failed || len(l.run) > 0 && !l.set.appendBlock(l.run)
-	if !l.failed {
-		for i, a := range l.attrs {
-			l.set.blocks[l.set.last].setAttrs(i, a)
-		}
+	if !l.failed && slices.ContainsFunc(l.attrs, func(a attrs.Packed) bool { return a != "" }) {
+		l.draft.Fill(l.attrs)
+		l.set.blocks[l.set.last].attrs = l.draft.Clone()
 	}
 	l.run, l.attrs = l.run[:0], l.attrs[:0]
 }
