@@ -26,19 +26,20 @@ the warehouse shipped to 50 buyers
 }
 
 // startSale opens a sale of two items on a fake of its own.
-func startSale(t *testing.T) *sale {
+func startSale(t *testing.T) (*sale, *redistest.Server) {
 	t.Helper()
-	rdb := redis.NewClient(&redis.Options{Addr: "fake", Dialer: redistest.Start(t).Dial})
+	srv := redistest.Start(t)
+	rdb := redis.NewClient(&redis.Options{Addr: "fake", Dialer: srv.Dial})
 	t.Cleanup(func() { rdb.Close() })
 	s, err := openSale(t.Context(), rdb, "kettle", 2)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s
+	return s, srv
 }
 
 func TestBuy(t *testing.T) {
-	s := startSale(t)
+	s, _ := startSale(t)
 	for _, click := range []struct {
 		buyer string
 		want  error
@@ -55,8 +56,28 @@ func TestBuy(t *testing.T) {
 	}
 }
 
+func TestBuyWhileRedisIsFull(t *testing.T) {
+	s, srv := startSale(t)
+	setMaxMemory := func(bytes string) {
+		if _, err := srv.Do("CONFIG", "SET", "maxmemory", bytes); err != nil {
+			t.Fatal(err)
+		}
+	}
+	setMaxMemory("1")
+	if err := s.buy(t.Context(), "a"); !redis.HasErrorPrefix(err, "OOM") {
+		t.Errorf("buy = %v, want OOM", err)
+	}
+	setMaxMemory("0")
+	if err := s.buy(t.Context(), "a"); err != nil {
+		t.Errorf("the second try gave %v", err)
+	}
+	if left := s.rdb.Get(t.Context(), s.stock).Val(); left != "1" {
+		t.Errorf("the stock is %q, want 1", left)
+	}
+}
+
 func TestShipAfterFailure(t *testing.T) {
-	s := startSale(t)
+	s, _ := startSale(t)
 	for _, buyer := range []string{"a", "b"} {
 		if err := s.buy(t.Context(), buyer); err != nil {
 			t.Fatal(err)

@@ -46,7 +46,7 @@ func (c *Client) Subscribe(t Topic, names []string) {
 // Unsubscribe undoes Subscribe, and confirms it. No names means all of them.
 func (c *Client) Unsubscribe(t Topic, names []string) {
 	if len(names) == 0 {
-		names = slices.Sorted(maps.Keys(c.subscriptions[t]))
+		names = c.Subscriptions(t)
 	}
 	if len(names) == 0 {
 		c.confirm(t, "unsubscribe", nil)
@@ -91,6 +91,9 @@ func (c *Client) confirm(t Topic, verb string, name *string) {
 		c.Out.Count(len(c.subscriptions[Channel]) + len(c.subscriptions[Pattern]))
 	}
 }
+
+// Subscriptions returns the names that c subscribes to, in order.
+func (c *Client) Subscriptions(t Topic) []string { return slices.Sorted(maps.Keys(c.subscriptions[t])) }
 
 // Subscribed reports whether c has any subscription.
 func (c *Client) Subscribed() bool {

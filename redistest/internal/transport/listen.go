@@ -125,9 +125,7 @@ func (s *Server) Stop() {
 }
 
 func (s *Server) stop() {
-	s.mu.Lock()
-	s.stopped = true
-	s.mu.Unlock()
+	s.setStopped(true)
 	s.closeAll(s.listeners)
 	s.DropConnections()
 	s.Core.OutwaitScript()
@@ -141,7 +139,8 @@ func (s *Server) Restart() error {
 	if s.Closed() {
 		return ErrClosed
 	}
-	s.resume()
+	s.stop()
+	s.setStopped(false)
 	var failures []error
 	for _, p := range []port{s.plain, s.secure} {
 		if p.addr != "" {
@@ -156,19 +155,23 @@ func (s *Server) Restart() error {
 	return errors.Join(failures...)
 }
 
-// Reset is Restart with no address to listen on.
-func (s *Server) Reset() {
+// Resume lets clients connect again after Stop, and forgets the addresses that s
+// had. It reports whether s was stopped.
+func (s *Server) Resume() bool {
 	s.portsMu.Lock()
 	defer s.portsMu.Unlock()
-	s.resume()
+	if !s.Stopped() {
+		return false
+	}
+	s.setStopped(false)
 	s.plain, s.secure, s.served = port{}, port{}, nil
+	return true
 }
 
-func (s *Server) resume() {
-	s.stop()
+func (s *Server) setStopped(stopped bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stopped = false
+	s.stopped = stopped
 }
 
 func (s *Server) reopen(l net.Listener) error {
