@@ -250,7 +250,7 @@ func TestManualListsWhatIsLacking(t *testing.T) {
 	}
 	_, section, _ := strings.Cut(string(manual), "\n## What it lacks\n")
 	section, _, _ = strings.Cut(section, "\n## ")
-	listed := regexp.MustCompile("`([A-Z_ -]+)`").FindAllStringSubmatch(section, -1)
+	listed := regexp.MustCompile("`([A-Z][A-Z._ -]*)`").FindAllStringSubmatch(section, -1)
 	if len(listed) == 0 {
 		t.Fatal("the manual lists nothing")
 	}
