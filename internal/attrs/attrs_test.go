@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/footfall/footfall/internal/snapshot"
@@ -32,8 +33,9 @@ func randomWhere(r *rand.Rand, names int) (where []Match) {
 		where = append(where, []Match{
 			Tagged(strconv.Itoa(r.IntN(names)), strconv.Itoa(r.IntN(names))),
 			Between(strconv.Itoa(r.IntN(4)), low, low+float64(r.IntN(4))),
+			Tagged(strconv.Itoa(r.IntN(names))),
 			Between("0", math.Inf(-1), math.Inf(1)),
-		}[r.IntN(3)])
+		}[r.IntN(4)])
 	}
 	return where
 }
@@ -85,7 +87,7 @@ func checkTable(t *testing.T, table *Table, rows []Packed, where []Match) {
 			want = append(want, i)
 		}
 	}
-	if got := slices.Collect(table.Select(where).All()); !slices.Equal(got, want) {
+	if got := slices.Collect(table.Select(where).All()); !slices.Equal(got, want) || len(want) > 0 && !table.MayPass(where) {
 		t.Fatalf("%+v selects %v, want %v", where, got, want)
 	}
 }
@@ -131,6 +133,7 @@ func FuzzParse(f *testing.F) {
 	for _, s := range []string{"\x01\x00\x00", "\x00\x00\x00a", "\x02", "\x01\x01\x00\x00", "\x01\x00\x01\x01a" + nan, "\x01\x00\x02\x01b" + one + "\x01a" + one} {
 		f.Add(s)
 	}
+	f.Add("\x01\x41" + strings.Repeat("\x01a", MaxTags+1) + "\x00")
 	f.Fuzz(func(t *testing.T, s string) {
 		p, err := Parse(s)
 		if err != nil {

@@ -21,6 +21,15 @@ type Table struct {
 // NewTable returns a table of n empty rows, with memory for room rows in all.
 func NewTable(n, room int) *Table { return &Table{rows: make([]Packed, n, room)} }
 
+// Fill replaces all the rows of t, and reuses what memory it can.
+func (t *Table) Fill(rows []Packed) {
+	*t = Table{tags: tagColumns{columns: t.tags.columns[:0]}, numbers: t.numbers[:0], rows: t.rows[:0]}
+	for i, p := range rows {
+		t.Append()
+		t.Set(i, p)
+	}
+}
+
 // Empty reports whether every row is.
 func (t *Table) Empty() bool { return t.used == 0 }
 
@@ -97,6 +106,20 @@ func (t *Table) Truncate(n int) {
 // Clone returns a copy of t that shares nothing which can change.
 func (t *Table) Clone() *Table {
 	return &Table{t.tags.clone(), t.numbers.clone(), slices.Clone(t.rows), t.used}
+}
+
+// MayPass is false only if [Table.Select] would find no row. It is quick enough to ask
+// of thousands of blocks.
+func (t *Table) MayPass(where []Match) bool {
+	if t == nil {
+		return false
+	}
+	for i := range where {
+		if !t.tags.mayHave(where[i].needs) {
+			return false
+		}
+	}
+	return true
 }
 
 // Select returns the rows for which every match holds. There must be at least one

@@ -22,7 +22,7 @@ func (s *Searcher) runs(r stretch) iter.Seq2[zset.Pos, []float64] {
 	return func(yield func(zset.Pos, []float64) bool) {
 		p := s.set.At(r.from)
 		for left := r.len(); left > 0 && !s.interrupted(); {
-			s.work++
+			s.work += blockWork
 			scores, more := p.Run(math.Inf(1))
 			scores = scores[:min(left, len(scores))]
 			if !yield(p, scores) {
@@ -89,6 +89,7 @@ func (s *Searcher) surveyCell(c cell, yield func(stretch) bool) (more bool) {
 	case members.len() <= fewToTest:
 		return s.surveyMembers(first, members, yield)
 	case c.shift > minShift:
+		s.hint = first // where the first quarter starts
 		quarters := c.quarters()
 		return s.surveyCells(quarters[:], yield)
 	}
