@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -14,30 +17,56 @@ import (
 	"github.com/footfall/footfall/redisstore"
 )
 
-// A home is one side of a copy, with what releases it.
+// passwordVariable keeps a password out of the process list. redis-cli reads it too.
+const passwordVariable = "REDISCLI_AUTH"
+
+// No error quotes a URL or an address, since it may hold a password.
+var (
+	errBadURL = errors.New("a URL must be like redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS; " +
+		"percent-encode a password's punctuation, or put the password in " + passwordVariable)
+	errNoScheme = errors.New("an argument looks like an address with no scheme: " +
+		"write redis://HOST:PORT for a server, or ./NAME for a directory")
+)
+
+// A home is the DB that an argument names.
 type home struct {
-	redisstore.Home
-	close func() error
+	*footfall.DB
+	client redis.UniversalClient // nil unless it is on Redis
+}
+
+// Close releases the directory or the connections.
+func (h home) Close() error {
+	if h.client != nil {
+		return h.client.Close()
+	}
+	return h.DB.Close()
 }
 
 func isURL(place string) bool { return strings.Contains(place, "://") }
 
-// openSource never writes to a directory, nor makes one.
+// likeAddress matches HOST:PORT, localhost, an IPv4 address, USER:PASSWORD@HOST, and a URL
+// that lacks a slash.
+var likeAddress = regexp.MustCompile(`^(([^/\\]*:\d+|localhost|\d+(\.\d+){3})(/\d*)?|[^/\\]*:[^\\].*@.*|rediss?:.*)$`)
+
+// checkPath refuses a path that was most likely meant for a server.
+func checkPath(place string) error {
+	if likeAddress.MatchString(place) {
+		return errNoScheme
+	}
+	return nil
+}
+
+// openSource opens a Redis URL, a backup's file, or a directory, which an app may have open.
+// It never writes to a directory, nor makes one.
 func openSource(ctx context.Context, place string, keys redisstore.Config) (home, error) {
 	if isURL(place) {
 		return connect(ctx, place, keys)
 	}
-	db, err := footfall.Load(place, footfall.Config{})
-	return home{db, db.Close}, err
-}
-
-func openTarget(ctx context.Context, place string, keys redisstore.Config) (home, error) {
-	if isURL(place) {
-		return connect(ctx, place, keys)
+	if err := checkPath(place); err != nil {
+		return home{}, err
 	}
-	// A copy that is cut short is run again, so only Close need wait for the disk.
-	db, err := footfall.Open(place, footfall.Config{SyncEvery: time.Second})
-	return home{db, db.Close}, err
+	db, err := footfall.Load(place, footfall.Config{})
+	return home{DB: db}, err
 }
 
 func connect(ctx context.Context, rawURL string, keys redisstore.Config) (home, error) {
@@ -53,37 +82,42 @@ func connect(ctx context.Context, rawURL string, keys redisstore.Config) (home, 
 	if err != nil {
 		return home{}, errors.Join(err, client.Close())
 	}
-	return home{db, client.Close}, nil
+	return home{db, client}, nil
 }
 
-// parseURL's errors never quote the URL, which may hold a password.
 func parseURL(rawURL string) (*redis.Options, error) {
 	u, err := url.Parse(rawURL)
 	if err != nil || u.Scheme != "redis" && u.Scheme != "rediss" || u.Hostname() == "" {
-		return nil, errors.New("a URL must be like redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS")
+		return nil, errBadURL
+	}
+	if strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") { // a password's "/", "?" or "#" has ended the host
+		return nil, errBadURL
 	}
 	options, err := redis.ParseURL(rawURL)
 	if err != nil {
 		return nil, err
 	}
-	if options.ReadTimeout == 0 {
-		options.ReadTimeout = time.Minute // a batch can be megabytes
-	}
+	options.Password = cmp.Or(options.Password, os.Getenv(passwordVariable))
+	options.ReadTimeout = cmp.Or(options.ReadTimeout, time.Minute) // a batch can be megabytes
 	return options, nil
 }
 
-// clientFor asks a server whether it is part of a cluster, and returns the kind
-// of client that it needs.
+// clientFor asks a server whether it is part of a cluster, and returns the kind of client
+// that it needs.
 func clientFor(ctx context.Context, o *redis.Options) (redis.UniversalClient, error) {
-	node := redis.NewClient(o)
+	asking := *o
+	asking.DB = 0 // a cluster would refuse SELECT
+	node := redis.NewClient(&asking)
+	defer node.Close()
 	about, err := node.Info(ctx, "cluster").Result()
-	if err != nil {
-		return nil, errors.Join(err, node.Close())
+	switch {
+	case err != nil:
+		return nil, err
+	case !strings.Contains(about, "cluster_enabled:1"):
+		return redis.NewClient(o), nil
+	case o.DB != 0:
+		return nil, fmt.Errorf("the URL names database %d, but a cluster has only database 0", o.DB)
 	}
-	if !strings.Contains(about, "cluster_enabled:1") {
-		return node, nil
-	}
-	_ = node.Close() // it only asked
 	return redis.NewClusterClient(&redis.ClusterOptions{
 		Addrs:       []string{o.Addr},
 		Username:    o.Username,
