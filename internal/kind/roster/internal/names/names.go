@@ -4,8 +4,8 @@
 //	number → name   pages[number/1024]: the names end to end, and where each ends
 //	name → number   tables[hash(name)]: open addressing, with a number in each slot
 //
-// That is 4 bytes a name in its page, and 6 to 12 in its table. There are many
-// tables so that each is quick to grow.
+// That is 4 bytes a name in its page, and 6 to 12 in its table. A large index
+// has many tables, so that each is quick to grow, and a small one has one.
 package names
 
 import (
@@ -21,12 +21,16 @@ const (
 	pageSize   = 1024
 	tableBits  = 10
 	tableCount = 1 << tableBits
+
+	// manyNames is how many it takes to be worth tableCount tables.
+	manyNames = 8 * tableCount
 )
 
 // A List is the names by number. The zero List is empty.
 type List struct {
 	pages []page
 	len   int64
+	bytes int64
 }
 
 // A page never changes the bytes that it has, so a copy of it is a snapshot.
@@ -48,6 +52,9 @@ func (p *page) start(i int) uint32 {
 // Len returns how many numbers have been given out.
 func (l *List) Len() int64 { return l.len }
 
+// Bytes returns the length of all the names.
+func (l *List) Bytes() int64 { return l.bytes }
+
 // Name returns the name with a number, for reading only, if it has one.
 func (l *List) Name(id int64) (name []byte, ok bool) {
 	if id < 0 || id >= l.len {
@@ -61,19 +68,29 @@ func (l *List) Name(id int64) (name []byte, ok bool) {
 }
 
 // Snapshot returns a copy of l, for reading only, that shares the names' bytes.
-func (l *List) Snapshot() List { return List{slices.Clone(l.pages), l.len} }
+func (l *List) Snapshot() List { return List{slices.Clone(l.pages), l.len, l.bytes} }
 
-func (l *List) add(name string, flags uint32) {
+func add[T string | []byte](l *List, name T, flags uint32) {
 	if l.len%pageSize == 0 {
-		l.pages = append(l.pages, page{})
+		l.pages = append(l.pages, l.nextPage())
 	}
 	p := &l.pages[len(l.pages)-1]
 	p.text = append(p.text, name...)
 	p.ends = append(p.ends, uint32(len(p.text))|flags)
 	l.len++
-	if len(p.ends) == pageSize {
-		*p = page{slices.Clone(p.text), slices.Clone(p.ends)} // without spare room
+	l.bytes += int64(len(name))
+	if len(p.ends) == pageSize && cap(p.text)-len(p.text) > len(p.text)/4 {
+		p.text = slices.Clone(p.text) // without the spare room
 	}
+}
+
+// nextPage has room for names like the last page's, so that filling it makes no garbage.
+func (l *List) nextPage() page {
+	if len(l.pages) == 0 {
+		return page{}
+	}
+	size := len(l.pages[len(l.pages)-1].text)
+	return page{slices.Grow([]byte(nil), size+size/32), make([]uint32, 0, pageSize)}
 }
 
 // forget gives a name's page a new copy that lacks it.
@@ -85,6 +102,7 @@ func (l *List) forget(id int64) {
 		ends[j] -= end - start
 	}
 	ends[i] |= forgotten
+	l.bytes -= int64(end - start)
 	*p = page{slices.Concat(p.text[:start], p.text[end:]), ends}
 }
 
@@ -92,7 +110,7 @@ func (l *List) forget(id int64) {
 // It does no locking.
 type Index struct {
 	List
-	tables *[tableCount]table
+	tables []table // none, one or tableCount
 }
 
 // A table's slots hold a number plus one, or zero. The slot of a forgotten name
@@ -104,20 +122,22 @@ type table struct {
 
 var seed = maphash.MakeSeed()
 
+func (x *Index) tableOf(hash uint64) *table { return &x.tables[hash&uint64(len(x.tables)-1)] }
+
 // Find returns a name's number.
 func (x *Index) Find(name string) (id int64, ok bool) {
 	if x.tables == nil {
 		return 0, false
 	}
-	hash := maphash.String(seed, name)
-	slots := x.tables[hash%tableCount].slots
-	if len(slots) == 0 {
-		return 0, false
-	}
+	return find(x, maphash.String(seed, name), name)
+}
+
+func find[T string | []byte](x *Index, hash uint64, name T) (id int64, ok bool) {
+	slots := x.tableOf(hash).slots
 	mask := uint64(len(slots) - 1)
 	for i := hash >> tableBits; slots[i&mask] != 0; i++ {
 		id := int64(slots[i&mask]) - 1
-		if held, ok := x.Name(id); ok && string(held) == name {
+		if held, ok := x.Name(id); ok && string(held) == string(name) {
 			return id, true
 		}
 	}
@@ -127,30 +147,47 @@ func (x *Index) Find(name string) (id int64, ok bool) {
 // Add gives the next number to a name that has none. Len must be below Max, and
 // the name at most 1 MiB.
 func (x *Index) Add(name string) (id int64) {
-	x.Reserve(0)
-	hash := maphash.String(seed, name)
-	t := &x.tables[hash%tableCount]
-	if t.used >= capacity(len(t.slots)) {
-		x.rebuild(t)
+	if x.tables == nil || len(x.tables) == 1 && x.len >= manyNames {
+		x.Build()
 	}
 	id = x.len
-	x.add(name, 0)
-	t.insert(hash, id)
+	add(&x.List, name, 0)
+	x.insert(maphash.String(seed, name), id)
 	return id
 }
 
-// Reserve makes room for about n names, if x has never had any.
-func (x *Index) Reserve(n int) {
-	if x.tables != nil {
-		return
+func (x *Index) insert(hash uint64, id int64) {
+	t := x.tableOf(hash)
+	if t.used >= capacity(len(t.slots)) {
+		x.rebuild(t)
 	}
-	x.tables = new([tableCount]table)
-	if n < tableCount {
-		return
+	t.insert(hash, id)
+}
+
+// Append is [Index.Add] for a load. Nothing can be found until [Index.Build].
+func (x *Index) Append(name []byte) { add(&x.List, name, 0) }
+
+// Build makes the tables afresh, and reports whether all the names differ.
+func (x *Index) Build() (distinct bool) {
+	x.tables = make([]table, 1)
+	if x.len >= manyNames {
+		x.tables = make([]table, tableCount)
 	}
 	for i := range x.tables {
-		x.tables[i] = newTable(n / tableCount)
+		x.tables[i] = newTable(int(x.len / int64(len(x.tables))))
 	}
+	for id := range x.len {
+		name, ok := x.Name(id)
+		if !ok {
+			continue
+		}
+		hash := maphash.Bytes(seed, name)
+		if _, repeated := find(x, hash, name); repeated {
+			return false
+		}
+		x.insert(hash, id)
+	}
+	return true
 }
 
 // capacity returns how many of a table's slots may be used: two in three.
@@ -192,7 +229,7 @@ func (x *Index) rebuild(t *table) {
 
 // Skip uses up the next number, as if its name had been forgotten. Len must be
 // below Max.
-func (x *Index) Skip() { x.add("", forgotten) }
+func (x *Index) Skip() { add(&x.List, "", forgotten) }
 
 // Forget erases the name with a number, if it has one.
 func (x *Index) Forget(id int64) {

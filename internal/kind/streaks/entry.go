@@ -1,0 +1,187 @@
+package streaks
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/engine"
+)
+
+// An entry is a view of one user's bytes in a page. The zero entry has no buckets.
+//
+//	name's length │ name │ number of years │ year │ year …    the newest year first
+//
+// The length is a uvarint, and the number takes two bytes.
+type entry struct {
+	page  *page
+	name  []byte
+	years []byte
+}
+
+const yearCountSize = 2
+
+// A year is the check-ins, or the frozen days, of one user in one year. It has some day.
+//
+//	key: 2 bytes │ label: 4 bytes │ twelve Days
+type year [yearSize]byte
+
+const (
+	labelAt  = 2
+	monthsAt = labelAt + 4
+	yearSize = monthsAt + monthsPerYear*daysSize
+)
+
+var littleEndian = binary.LittleEndian
+
+func (y *year) key() yearKey        { return yearKey(littleEndian.Uint16(y[:])) }
+func (y *year) label() uint32       { return littleEndian.Uint32(y[labelAt:]) }
+func (y *year) days(month int) Days { return Days(littleEndian.Uint32(y[monthsAt+month*daysSize:])) }
+
+func (y *year) setKey(key yearKey)    { littleEndian.PutUint16(y[:], uint16(key)) }
+func (y *year) setLabel(label uint32) { littleEndian.PutUint32(y[labelAt:], label) }
+
+func (y *year) setDays(month int, days Days) {
+	littleEndian.PutUint32(y[monthsAt+month*daysSize:], uint32(days))
+}
+
+// inUse returns the months that have a day.
+func (y *year) inUse() (months monthSet) {
+	for month := range monthsPerYear {
+		months |= monthSet(min(y.days(month), 1)) << month
+	}
+	return months
+}
+
+// A yearKey is twice the year, plus one for frozen days.
+type yearKey uint16
+
+func keyOf(year int, frozen bool) yearKey {
+	if frozen {
+		return yearKey(2*year + 1)
+	}
+	return yearKey(2 * year)
+}
+
+func (k yearKey) year() int    { return int(k / 2) }
+func (k yearKey) frozen() bool { return k%2 == 1 }
+
+// month returns the month of the year that has some index.
+func (k yearKey) month(index int) buckets.Month { return buckets.Month(k.year()*monthsPerYear + index) }
+
+func (e entry) len() int         { return len(e.years) / yearSize }
+func (e entry) year(i int) *year { return (*year)(e.years[i*yearSize:]) }
+
+// search returns the index that the year with a key has, or would have.
+func (e entry) search(key yearKey) (i int, y *year) {
+	for ; (i+1)*yearSize <= len(e.years); i++ {
+		if y = e.year(i); y.key() == key {
+			return i, y
+		} else if y.key() < key {
+			break
+		}
+	}
+	return i, nil
+}
+
+// bucket returns a bucket's days and expiry. One that has expired has no days.
+func (e entry) bucket(m buckets.Month, frozen bool, now engine.Deadline) (Days, engine.Deadline) {
+	yearNumber, month := splitMonth(m)
+	_, y := e.search(keyOf(yearNumber, frozen))
+	if y == nil {
+		return 0, engine.Never
+	}
+	return e.page.liveDays(y, month, now), e.page.expiry(y, month)
+}
+
+// history returns a copy of the months of a query.
+func (e entry) history(q Query) History {
+	h := History{Came: make([]Days, q.To-q.From+1)}
+	for i := range e.len() {
+		y := e.year(i)
+		january := y.key().month(0)
+		from, to := max(q.From, january), min(q.To, january+monthsPerYear-1)
+		if from > to {
+			continue
+		}
+		months := h.Came
+		if y.key().frozen() {
+			if h.Frozen == nil {
+				h.Frozen = make([]Days, len(h.Came))
+			}
+			months = h.Frozen
+		}
+		for m := from; m <= to; m++ {
+			months[m-q.From] = e.page.liveDays(y, int(m-january), q.Now)
+		}
+	}
+	return h
+}
+
+// recent fills h, reusing its memory, with the months up to last. They start with the latest
+// that has no day and is not after startBy.
+func (e entry) recent(h *History, startBy, last buckets.Month, now engine.Deadline) {
+	came, frozen := h.Came[:0], h.Frozen[:0]
+	yearNumber, month := splitMonth(last)
+	for m := last; ; yearNumber, month = yearNumber-1, monthsPerYear-1 {
+		_, frozenYear := e.search(keyOf(yearNumber, true))
+		passed, cameYear := e.search(keyOf(yearNumber, false))
+		e.years = e.years[passed*yearSize:]
+		for ; month >= 0; month, m = month-1, m-1 {
+			c, f := e.page.liveDays(cameYear, month, now), e.page.liveDays(frozenYear, month, now)
+			came, frozen = append(came, c), append(frozen, f)
+			if c|f == 0 && m <= startBy {
+				slices.Reverse(came)
+				slices.Reverse(frozen)
+				*h = History{came, frozen}
+				return
+			}
+		}
+	}
+}
+
+// earliest returns when the first of the buckets expires.
+func (e entry) earliest() engine.Deadline {
+	earliest := engine.Never
+	for i := range e.len() {
+		y := e.year(i)
+		if y.label() == noLabel {
+			continue
+		}
+		for month := range y.inUse().all {
+			earliest = min(earliest, e.page.expiry(y, month))
+		}
+	}
+	return earliest
+}
+
+// A tally is what some users add to their table's counts.
+type tally struct {
+	months int64 // that have a check-in
+	bytes  int64 // about how many they take when saved
+}
+
+// About what a saved user and a saved year take, beside the name and the months.
+const (
+	savedUserSize = 2
+	savedYearSize = 5
+)
+
+// addMonths counts more months of a year, or fewer.
+func (t *tally) addMonths(key yearKey, n int) {
+	t.bytes += int64(n * daysSize)
+	if !key.frozen() {
+		t.months += int64(n)
+	}
+}
+
+func (e entry) tally() (t tally) {
+	if e.page == nil {
+		return t
+	}
+	t.bytes = int64(len(e.name) + savedUserSize + e.len()*savedYearSize)
+	for i := range e.len() {
+		t.addMonths(e.year(i).key(), e.year(i).inUse().count())
+	}
+	return t
+}
