@@ -1,15 +1,12 @@
 package streak
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"time"
 
-	"github.com/footfall/footfall/bitmap"
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/engine"
+	"github.com/footfall/footfall/internal/kind/attendance"
 )
 
 // A Period is the length of time that makes one cohort.
@@ -49,37 +46,24 @@ type Cohort struct {
 // q.Joined in several periods is in each of those cohorts.
 func (a *Attendance) Cohorts(ctx context.Context, q CohortQuery) ([]Cohort, error) {
 	periods, err := q.spans()
-	if err := cmp.Or(a.check(), err); err != nil {
-		return nil, wrap(err)
-	}
-	rows, err := buckets.Guard(a.keep, q.From, func(now time.Time) ([][]int64, error) {
-		return a.cohortRows(ctx, CohortsRequest{Joined: q.Joined, Returned: q.Returned, Periods: periods, Now: now})
-	})
 	if err != nil {
 		return nil, wrap(err)
 	}
+	rows, err := readScope(a, q.Joined, q.From, q.From, func(r attendance.Reader, key engine.Key, days attendance.Days) ([][]int64, error) {
+		return r.Cohorts(ctx, key, attendance.Cohorts{Joined: q.Joined, Returned: q.Returned, Periods: periods, Now: days.Now})
+	})
+	if err != nil {
+		return nil, err
+	}
 	cohorts := make([]Cohort, len(periods))
 	for i, span := range periods {
-		if len(rows) != len(periods) || len(rows[i]) != 1+len(periods)-i {
-			return nil, fmt.Errorf("streak: the store returned a table of the wrong shape for %d periods", len(periods))
-		}
-		cohorts[i] = Cohort{span, rows[i][0], rows[i][1:]}
+		cohorts[i] = Cohort{Span(span), rows[i][0], rows[i][1:]}
 	}
 	return cohorts, nil
 }
 
-func (a *Attendance) cohortRows(ctx context.Context, r CohortsRequest) ([][]int64, error) {
-	if store, ok := a.store.(CohortStore); ok {
-		return store.Cohorts(ctx, r)
-	}
-	return cohortTable(r, func(scope string, period int) (*bitmap.Bitmap, error) {
-		span := r.Periods[period]
-		return a.store.Users(ctx, DaysRequest{Scope: scope, From: span.From, To: span.To, Rule: AnyDay, Now: r.Now})
-	})
-}
-
 // spans checks q, and returns its periods.
-func (q CohortQuery) spans() ([]Span, error) {
+func (q CohortQuery) spans() ([]attendance.Span, error) {
 	if err := q.From.Validate(); err != nil {
 		return nil, err
 	}
@@ -89,14 +73,14 @@ func (q CohortQuery) spans() ([]Span, error) {
 	if q.Periods < 0 || q.Periods > maxPeriods {
 		return nil, fmt.Errorf("%w: Periods %d must be 0 to %d", ErrLimit, q.Periods, maxPeriods)
 	}
-	spans := make([]Span, q.Periods)
+	spans := make([]attendance.Span, q.Periods)
 	from := q.From
 	for i := range spans {
 		to := q.Period.end(from)
 		if !to.IsValid() {
 			return nil, fmt.Errorf("%w: %d periods from %v pass the year 9999", civil.ErrRange, q.Periods, q.From)
 		}
-		spans[i] = Span{from, to}
+		spans[i] = attendance.Span{From: from, To: to}
 		from = to.AddDays(1)
 	}
 	return spans, nil
@@ -106,32 +90,11 @@ func (q CohortQuery) spans() ([]Span, error) {
 func (p Period) end(from civil.Date) civil.Date {
 	switch p {
 	case Weekly:
-		return from.AddDays(daysPerWeek - 1)
+		const restOfWeek = 6
+		return from.AddDays(restOfWeek)
 	case Monthly:
 		return from.LastOfMonth()
 	default:
 		return from
 	}
-}
-
-// cohortTable answers r, given who came to a scope in one of r.Periods. It goes
-// from the last to the first, so that it keeps one cohort at a time.
-func cohortTable(r CohortsRequest, users func(scope string, period int) (*bitmap.Bitmap, error)) ([][]int64, error) {
-	rows := make([][]int64, len(r.Periods))
-	returned := make([]*bitmap.Bitmap, len(r.Periods))
-	for i := range slices.Backward(r.Periods) {
-		cohort, err := users(r.Joined, i)
-		returned[i] = cohort
-		if err == nil && r.Returned != r.Joined {
-			returned[i], err = users(r.Returned, i)
-		}
-		if err != nil {
-			return nil, err
-		}
-		rows[i] = []int64{cohort.Count()}
-		for _, later := range returned[i:] {
-			rows[i] = append(rows[i], bitmap.AndCount(cohort, later))
-		}
-	}
-	return rows, nil
 }

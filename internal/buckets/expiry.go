@@ -1,141 +1,124 @@
 package buckets
 
 import (
-	"errors"
-	"fmt"
-	"math"
-	"sync/atomic"
-	"time"
+	"container/heap"
+	"slices"
 
-	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/internal/engine"
 )
 
-// The packages with a KeepDays export these under the same names.
-var (
-	ErrExpired = errors.New("expired")
-	ErrConfig  = errors.New("invalid config")
-)
+// An expiryHeap holds the rows that have a bucket that will expire, the earliest first.
+type expiryHeap[T any] []*Row[T]
 
-// A Policy keeps a bucket for some whole days after the bucket's last day.
-type Policy struct {
-	clock civil.Clock
-	days  int // zero: for ever
+func (h expiryHeap[T]) Len() int           { return len(h) }
+func (h expiryHeap[T]) Less(i, j int) bool { return h[i].earliest < h[j].earliest }
 
-	// Every write needs an expiry time, and working one out takes the zone's
-	// rules. So the last for each day of the year is remembered.
-	known *[daysOfYear]atomic.Pointer[knownExpiry]
+func (h expiryHeap[T]) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].rank, h[j].rank = int32(i), int32(j)
 }
 
-// daysOfYear is how many dateKeys one year spans.
-const daysOfYear = 1 << (monthBits + dayBits)
-
-// A knownExpiry is a result of [Policy.At].
-type knownExpiry struct {
-	last civil.Date
-	at   time.Time
+func (h *expiryHeap[T]) Push(x any) {
+	row := x.(*Row[T])
+	row.rank = int32(len(*h))
+	*h = append(*h, row)
 }
 
-// NewPolicy returns the policy for the config field that has the given name.
-func NewPolicy(clock civil.Clock, field string, days int) (Policy, error) {
-	if err := clock.Validate(); err != nil {
-		return Policy{}, fmt.Errorf("%w: %w", ErrConfig, err)
-	}
-	if days < 0 {
-		return Policy{}, fmt.Errorf("%w: %s %d must be zero or more", ErrConfig, field, days)
-	}
-	if clock.Now == nil {
-		clock.Now = time.Now
-	}
-	p := Policy{clock: clock, days: days}
-	if days > 0 {
-		p.known = new([daysOfYear]atomic.Pointer[knownExpiry])
-	}
-	return p, nil
+func (h *expiryHeap[T]) Pop() any {
+	last := len(*h) - 1
+	row := (*h)[last]
+	*h = slices.Delete(*h, last, last+1)
+	return row
 }
 
-// Now returns the time by the policy's clock.
-func (p Policy) Now() time.Time { return p.clock.Now() }
-
-// At returns when the bucket that ends on last expires, or zero for never.
-func (p Policy) At(last civil.Date) time.Time {
-	if p.days == 0 {
-		return time.Time{}
+// schedule notes when the first of a row's buckets expires.
+func (t *Table[T]) schedule(row *Row[T], earliest engine.Deadline) {
+	old := row.earliest
+	row.earliest = earliest
+	switch {
+	case earliest == old:
+		return
+	case old == engine.Never:
+		heap.Push(&t.expiring, row)
+	case earliest == engine.Never:
+		heap.Remove(&t.expiring, int(row.rank))
+	default:
+		heap.Fix(&t.expiring, int(row.rank))
 	}
-	slot := &p.known[uint32(keyOf(last))%daysOfYear]
-	if known := slot.Load(); known != nil && known.last == last {
-		return known.at
+	next := engine.Never
+	if len(t.expiring) > 0 {
+		next = t.expiring[0].earliest
 	}
-	var at time.Time
-	if gone := last.AddDays(p.days).AddDays(1); gone.IsValid() {
-		at = p.clock.StartOf(gone)
-	}
-	slot.Store(&knownExpiry{last, at})
-	return at
+	t.next.Store(int64(next ^ engine.Never))
 }
 
-// OldestMonth returns the first month that has not expired, for buckets that
-// are months.
-func (p Policy) OldestMonth(now time.Time) Month {
-	if p.days == 0 {
-		return FirstMonth
+// NextExpiry returns when the first bucket expires. It needs no lock.
+func (t *Table[T]) NextExpiry() engine.Deadline { return engine.Deadline(t.next.Load()) ^ engine.Never }
+
+// Expired returns a batch of the names that have expired buckets, and about how many bytes
+// of a file those buckets take.
+func (t *Table[T]) Expired(now engine.Deadline) (names []string, bytes int64) {
+	nameBytes := 0
+	// The rows that are due form a tree at the top of the heap.
+	for ranks := []int{0}; len(ranks) > 0 && len(names) < batchItems && nameBytes < batchBytes; ranks = ranks[1:] {
+		if i := ranks[0]; i < len(t.expiring) && t.expiring[i].earliest <= now {
+			row := t.expiring[i]
+			names = append(names, row.name)
+			nameBytes += len(row.name)
+			bytes += t.sizeExpired(row, now)
+			ranks = append(ranks, 2*i+1, 2*i+2)
+		}
 	}
-	return max(FirstMonth, MonthOf(p.clock.DateOf(now).AddDays(-p.days)))
+	return names, bytes
 }
 
-// Check is At, but returns ErrExpired if that time has come.
-func (p Policy) Check(last civil.Date, now time.Time) (time.Time, error) {
-	at := p.At(last)
-	if !at.IsZero() && !now.Before(at) {
-		return time.Time{}, fmt.Errorf("data up to %v has %w, as KeepDays is %d", last, ErrExpired, p.days)
+// sizeExpired estimates how many bytes [Table.Free] would take out of a file. Row may be nil.
+func (t *Table[T]) sizeExpired(row *Row[T], now engine.Deadline) (bytes int64) {
+	if row == nil {
+		return 0
 	}
-	return at, nil
+	nameBytes := len(row.name)
+	for i := range row.List {
+		if b := &row.List[i]; b.Expires <= now {
+			bytes += bucketSize + b.Value.Size()
+		} else {
+			nameBytes = 0
+		}
+	}
+	return bytes + int64(nameBytes)
 }
 
-// Guard runs read, over buckets of which the oldest ends on last, unless that
-// one has expired. It checks again afterwards, since a bucket that expired
-// during the read may have been read as empty.
-func Guard[T any](p Policy, last civil.Date, read func(now time.Time) (T, error)) (T, error) {
-	var zero T
-	now := p.Now()
-	at, err := p.Check(last, now)
-	if err != nil {
-		return zero, err
+// Free drops the buckets of a name that have expired.
+func (t *Table[T]) Free(name string, now engine.Deadline) {
+	row := t.byName[name]
+	if row == nil || row.earliest > now {
+		return
 	}
-	result, err := read(now)
-	if err == nil && !at.IsZero() {
-		_, err = p.Check(last, p.Now())
+	t.own(row)
+	t.dropExpired(row, now)
+	if len(row.List) == 0 {
+		t.remove(row)
 	}
-	if err != nil {
-		return zero, err
-	}
-	return result, nil
 }
 
-// A Deadline is an expiry time as a memory store keeps it, in Unix milliseconds.
-type Deadline int64
-
-// Never is later than every other Deadline.
-const Never Deadline = math.MaxInt64
-
-// DeadlineOf returns the first Deadline that is not before t, or Never for zero.
-func DeadlineOf(t time.Time) Deadline {
-	if t.IsZero() {
-		return Never
+// FreeAll drops every bucket that has expired.
+func (t *Table[T]) FreeAll(now engine.Deadline) {
+	for len(t.expiring) > 0 && t.expiring[0].earliest <= now {
+		t.Free(t.expiring[0].name, now)
 	}
-	d := Deadline(t.UnixMilli())
-	if t.Nanosecond()%int(time.Millisecond) != 0 {
-		d++
-	}
-	return d
 }
 
-// Time undoes DeadlineOf.
-func (d Deadline) Time() time.Time {
-	if d == Never {
-		return time.Time{}
+func (t *Table[T]) dropExpired(row *Row[T], now engine.Deadline) {
+	row.List = slices.DeleteFunc(row.List, func(b Bucket[T]) bool {
+		if b.Expires > now {
+			return false
+		}
+		t.buckets--
+		t.bytes -= b.Value.Size()
+		return true
+	})
+	if len(row.List) < cap(row.List)/2 {
+		row.List = append(List[T](nil), row.List...)
 	}
-	return time.UnixMilli(int64(d))
+	t.schedule(row, row.List.earliest())
 }
-
-// Passed reports whether d has come.
-func (d Deadline) Passed(now time.Time) bool { return Deadline(now.UnixMilli()) >= d }

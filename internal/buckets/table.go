@@ -1,204 +1,162 @@
 package buckets
 
-// A table is spread over shards by a hash of the name. A call locks only the
-// shards of its names, and work on the whole table takes one shard at a time.
-//
-//	Table ─┬─ alarm: when the first bucket of any shard expires
-//	       ├─ backlog: the shards that wait for a sweep
-//	       └─ shards[hash(name)] ─┬─ lock, alarm
-//	                              ├─ values: name → all of that name's buckets
-//	                              └─ views:  for each save in progress, the old
-//	                                         values of the names written since
-
 import (
-	"math/bits"
+	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
-	"time"
 
-	"github.com/footfall/footfall/internal/hllcore"
+	"github.com/footfall/footfall/internal/engine"
 )
 
-const (
-	shardCount = 128
-	cacheLine  = 64
-)
+// A Table holds a [List] for each name. The zero Table is empty. Its owner has a lock
+// that guards it, and holds that for every call that does not say otherwise.
+//
+//	byName ───▶ ┐
+//	rows ─────▶ ├ Row: a name, its buckets, and who is reading them
+//	expiring ─▶ ┘
+type Table[T Value[T]] struct {
+	byName map[string]*Row[T]
+	rows   []*Row[T] // a row keeps its position, so a view can walk them while they change
+	holes  []int32   // the positions that are nil
+	views  []*View[T]
 
-// A Value is a pointer to all the buckets of one name. Nil is no buckets.
-type Value[V any] interface {
-	comparable
+	expiring expiryHeap[T]
+	next     atomic.Int64 // the first deadline XOR Never, so that zero is Never
 
-	// Share returns a copy, for reading only, that later writes leave alone. It
-	// counts as a write.
-	Share() V
-
-	// Earliest returns when the first of the buckets expires.
-	Earliest() Deadline
-
-	// Sweep drops the buckets that have expired, and returns what is left.
-	Sweep(now Deadline) V
-
-	// Len returns the number of buckets.
-	Len() int
+	buckets, bytes int64
 }
 
-// A Table holds a V for each name. The zero Table is empty. It is safe for
-// concurrent use.
-type Table[V Value[V]] struct {
-	alarm   alarm
-	backlog backlog
-	shards  [shardCount]shard[V]
+// A Row is one name of a [Table].
+type Row[T any] struct {
+	List List[T]
+
+	earliest engine.Deadline // of List
+	readers  *readers        // nil until List is lent
+	name     string
+	position int32 // in rows
+	rank     int32 // in expiring, unless earliest is Never
 }
 
-type shard[V Value[V]] struct {
-	_ [cacheLine]byte // keeps the neighbour's lock off this shard's cache lines
+// bucketSize is about what a file spends on a bucket besides its value.
+const bucketSize = 8
 
-	mu     sync.RWMutex
-	alarm  alarm
-	behind atomic.Bool // it waits in the backlog
-	values map[string]V
-	views  []*shardView[V]
-}
+// Len returns the number of buckets, with those that have expired but are not yet freed.
+func (t *Table[T]) Len() int64 { return t.buckets }
 
-// shardOf is the same in every process, so equal tables save as equal bytes.
-func shardOf(name string) int { return int(hllcore.Hash(name) % shardCount) }
+// Size estimates how many bytes the saved table takes.
+func (t *Table[T]) Size() int64 { return t.bytes + bucketSize*t.buckets }
 
-// put stores v, or removes name if v is nil.
-func (s *shard[V]) put(name string, v V) {
-	var none V
-	if v == none {
-		delete(s.values, name)
-		return
+// SizeOf is [Table.Size] for one name. It is zero only if the name has no buckets.
+func (t *Table[T]) SizeOf(name string) int64 { return t.sizeExpired(t.byName[name], engine.Never) }
+
+// Grow tells t by how much a change has raised the Size of one of its values.
+func (t *Table[T]) Grow(bytes int64) { t.bytes += bytes }
+
+// Get returns the buckets of a name, to read while the lock is held.
+func (t *Table[T]) Get(name string) List[T] {
+	if row := t.byName[name]; row != nil {
+		return row.List
 	}
-	if s.values == nil {
-		s.values = map[string]V{}
+	return nil
+}
+
+// Change returns the buckets of a name, so that their values can be changed.
+func (t *Table[T]) Change(name string) List[T] {
+	row := t.byName[name]
+	if row == nil {
+		return nil
 	}
-	s.values[name] = v
+	t.own(row)
+	return row.List
 }
 
-// An Edit is the sole use of one name's value, until Close.
-type Edit[V Value[V]] struct {
-	Value V // nil if the name has none; may be changed in place
-
-	table *Table[V]
-	shard *shard[V]
-	name  string
-}
-
-// Edit sweeps, and then locks name for writing. A zero now expires nothing.
-func (t *Table[V]) Edit(name string, now time.Time) Edit[V] {
-	i := shardOf(name)
-	present := Deadline(now.UnixMilli())
-	t.sweepSome(present)
-	t.sweepShard(i, present)
-
-	s := &t.shards[i]
-	s.mu.Lock()
-	v := s.values[name]
-	s.preserve(name, v)
-	return Edit[V]{v, t, s, name}
-}
-
-// Put replaces the value. Nil removes the name.
-func (e *Edit[V]) Put(v V) {
-	if v != e.Value {
-		e.Value = v
-		e.shard.put(strings.Clone(e.name), v) // the name may be part of something large
+// Edit returns the row of a name, without the buckets that have expired. The caller
+// must go on to call [Table.Ensure].
+func (t *Table[T]) Edit(name string, now engine.Deadline) *Row[T] {
+	row := t.byName[name]
+	if row == nil {
+		row = t.add(name)
 	}
+	t.own(row)
+	if row.earliest <= now {
+		t.dropExpired(row, now)
+	}
+	return row
 }
 
-// Expires tells the table that a bucket of the value expires at d.
-func (e *Edit[V]) Expires(d Deadline) {
-	e.shard.alarm.set(d)
-	e.table.alarm.set(d)
-}
-
-// Close unlocks the name.
-func (e *Edit[V]) Close() { e.shard.mu.Unlock() }
-
-// Delete removes a name and all its buckets.
-func (t *Table[V]) Delete(name string) {
-	var none V
-	e := t.Edit(name, time.Time{})
-	defer e.Close()
-	e.Put(none)
-}
-
-// A shardSet has a bit for each shard.
-type shardSet [shardCount / 64]uint64
-
-// all yields the shards in order, which is the order in which to lock them.
-func (set shardSet) all(yield func(int) bool) {
-	for i, word := range set {
-		for ; word != 0; word &= word - 1 {
-			if !yield(64*i + bits.TrailingZeros64(word)) {
-				return
-			}
+// Ensure returns a value to change, which is zero if it had to be made, and keeps it at
+// least until expires. The pointer lasts until the next call.
+func (t *Table[T]) Ensure(row *Row[T], key Key, expires engine.Deadline) (value *T, made bool) {
+	i, found := row.List.search(key)
+	if !found {
+		t.insert(row, i, Bucket[T]{Key: key, Expires: expires})
+	}
+	b := &row.List[i]
+	if old := b.Expires; old < expires {
+		b.Expires = expires
+		if old == row.earliest {
+			t.schedule(row, row.List.earliest())
 		}
 	}
+	return &b.Value, !found
 }
 
-// sweptShards sweeps, and returns the shards of names.
-func (t *Table[V]) sweptShards(now time.Time, names []string) shardSet {
-	present := Deadline(now.UnixMilli())
-	t.sweepSome(present)
-	var set shardSet
-	for _, name := range names {
-		i := shardOf(name)
-		t.sweepShard(i, present)
-		set[i/64] |= 1 << (i % 64)
+func (t *Table[T]) insert(row *Row[T], i int, empty Bucket[T]) {
+	if n := len(row.List); n == cap(row.List) {
+		// A day comes once a day, so spare room matters more than copying.
+		row.List = append(make(List[T], 0, n+n/8+1), row.List...)
 	}
-	return set
+	row.List = slices.Insert(row.List, i, empty)
+	t.buckets++
+	t.schedule(row, min(row.earliest, empty.Expires))
 }
 
-// A Reading keeps writers from some names, until Close.
-type Reading[V Value[V]] struct {
-	table  *Table[V]
-	locked shardSet
+// Delete removes a name and all its buckets.
+func (t *Table[T]) Delete(name string) { t.Free(name, engine.Never) }
+
+func (t *Table[T]) add(name string) *Row[T] {
+	row := &Row[T]{name: strings.Clone(name), earliest: engine.Never} // the name may be part of something large
+	t.place(row)
+	t.bytes += int64(len(name))
+	return row
 }
 
-// Read sweeps, and then locks names for reading.
-func (t *Table[V]) Read(now time.Time, names ...string) Reading[V] {
-	set := t.sweptShards(now, names)
-	for i := range set.all {
-		t.shards[i].mu.RLock()
+func (t *Table[T]) place(row *Row[T]) {
+	if last := len(t.holes) - 1; last >= 0 {
+		row.position, t.holes = t.holes[last], t.holes[:last]
+		t.rows[row.position] = row
+	} else {
+		row.position = int32(len(t.rows))
+		t.rows = append(t.rows, row)
 	}
-	return Reading[V]{t, set}
+	if t.byName == nil {
+		t.byName = map[string]*Row[T]{}
+	}
+	t.byName[row.name] = row
 }
 
-// Get returns the value of one of the names, or nil.
-func (r Reading[V]) Get(name string) V { return r.table.shards[shardOf(name)].values[name] }
+// shrinkRatio is how many times over a table must have shrunk before it gives back its room.
+const shrinkRatio = 16
 
-// Close unlocks the names.
-func (r Reading[V]) Close() {
-	for i := range r.locked.all {
-		r.table.shards[i].mu.RUnlock()
+// remove takes out a row that has no buckets left.
+func (t *Table[T]) remove(row *Row[T]) {
+	delete(t.byName, row.name)
+	t.rows[row.position] = nil
+	t.holes = append(t.holes, row.position)
+	t.bytes -= int64(len(row.name))
+	if len(t.byName)*shrinkRatio < len(t.rows) && len(t.views) == 0 {
+		t.shrink()
 	}
 }
 
-// Share sweeps, and returns the values that names have at one moment, for
-// reading at leisure.
-func (t *Table[V]) Share(now time.Time, names ...string) []V {
-	set := t.sweptShards(now, names)
-	for i := range set.all {
-		t.shards[i].mu.Lock()
+// shrink makes a new map, as one never gives back its memory.
+func (t *Table[T]) shrink() {
+	old := t.rows
+	t.byName, t.rows, t.holes = nil, nil, nil
+	t.expiring = append(expiryHeap[T](nil), t.expiring...)
+	for _, row := range old {
+		if row != nil {
+			t.place(row)
+		}
 	}
-	values := make([]V, len(names))
-	for i, name := range names {
-		values[i] = share(t.shards[shardOf(name)].values[name])
-	}
-	for i := range set.all {
-		t.shards[i].mu.Unlock()
-	}
-	return values
-}
-
-// share is v.Share, or nil for nil.
-func share[V Value[V]](v V) V {
-	var none V
-	if v == none {
-		return none
-	}
-	return v.Share()
 }
