@@ -2,11 +2,13 @@ package streak
 
 import (
 	"bytes"
+	"encoding/binary"
 	"iter"
 	"time"
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/kind/streaks"
 )
 
 // A Run is a streak, from its first check-in to its last. Days counts its
@@ -17,47 +19,48 @@ type Run struct {
 	Days        int
 }
 
+// A Span is a range of dates that includes both ends.
+type Span struct{ From, To civil.Date }
+
 // A Calendar is a copy of one user's check-ins and frozen days over a range of
 // dates, with the rules of the Tracker that made it. It knows nothing outside that
 // range, so runs are cut off at its ends. A zero or nil Calendar is empty.
 type Calendar struct {
 	from, to     civil.Date
-	came, frozen []daySet // from from's month to to's; frozen may be empty
-	rules        rules
+	came, frozen []streaks.Days // from from's month to to's; frozen may be empty
+	rules        streaks.Rules
 }
 
-func newCalendar(from, to civil.Date, h History, r rules) *Calendar {
-	c := &Calendar{from: from, to: to, rules: r}
-	c.came = c.within(h.Came)
-	c.frozen = c.within(h.Frozen)
+func newCalendar(from, to civil.Date, h streaks.History, r streaks.Rules) *Calendar {
+	c := &Calendar{from: from, to: to, came: h.Came, frozen: h.Frozen, rules: r}
+	c.clip(c.came)
+	c.clip(c.frozen)
 	if countDays(c.frozen) == 0 {
 		c.frozen = nil
 	}
 	return c
 }
 
-// within returns the days of months that lie in c's range.
-func (c *Calendar) within(months []Month) []daySet {
+// clip takes out the days that are not in c's range.
+func (c *Calendar) clip(months []streaks.Days) {
 	if len(months) == 0 {
-		return nil
+		return
 	}
-	sets := make([]daySet, len(months))
-	for i, m := range months {
-		if m != (Month{}) {
-			// Another writer of the store may have set a 30th of February.
-			sets[i] = m.days() & daysUpTo(c.monthAt(i).Last().Day)
+	for i, days := range months {
+		if days != 0 {
+			// Another program may have set a 30th of February on Redis.
+			months[i] &= streaks.DaysUpTo(c.monthAt(i).Last().Day)
 		}
 	}
-	sets[0] &^= daysUpTo(c.from.Day - 1)
-	sets[len(sets)-1] &= daysUpTo(c.to.Day)
-	return sets
+	months[0] &^= streaks.DaysUpTo(c.from.Day - 1)
+	months[len(months)-1] &= streaks.DaysUpTo(c.to.Day)
 }
 
 func (c *Calendar) monthAt(i int) buckets.Month { return buckets.MonthOf(c.from) + buckets.Month(i) }
 
 // monthOf returns the one of sets that is for d's month, or none if d is invalid
 // or outside the range.
-func (c *Calendar) monthOf(sets []daySet, d civil.Date) daySet {
+func (c *Calendar) monthOf(sets []streaks.Days, d civil.Date) streaks.Days {
 	i := int(buckets.MonthOf(d) - buckets.MonthOf(c.from))
 	if !d.IsValid() || i < 0 || i >= len(sets) {
 		return 0
@@ -68,12 +71,12 @@ func (c *Calendar) monthOf(sets []daySet, d civil.Date) daySet {
 // Has reports whether the user checked in on d. It is GETBIT, and is false for
 // a date that is invalid or outside the range.
 func (c *Calendar) Has(d civil.Date) bool {
-	return c != nil && d.IsValid() && c.monthOf(c.came, d).has(d.Day)
+	return c != nil && d.IsValid() && c.monthOf(c.came, d).Has(d.Day)
 }
 
 // IsFrozen reports whether d is frozen, whether or not the user came on it.
 func (c *Calendar) IsFrozen(d civil.Date) bool {
-	return c != nil && d.IsValid() && c.monthOf(c.frozen, d).has(d.Day)
+	return c != nil && d.IsValid() && c.monthOf(c.frozen, d).Has(d.Day)
 }
 
 // Count returns the number of check-ins. It is BITCOUNT.
@@ -92,10 +95,10 @@ func (c *Calendar) FrozenCount() int {
 	return countDays(c.frozen)
 }
 
-func countDays(sets []daySet) int {
+func countDays(sets []streaks.Days) int {
 	n := 0
 	for _, days := range sets {
-		n += days.count()
+		n += days.Count()
 	}
 	return n
 }
@@ -108,11 +111,11 @@ func (c *Calendar) Dates() iter.Seq[civil.Date] {
 		}
 		for i, days := range c.came {
 			for days != 0 {
-				day := days.first()
+				day := days.First()
 				if !yield(c.monthAt(i).Day(day)) {
 					return
 				}
-				days &^= oneDay(day)
+				days &^= streaks.OneDay(day)
 			}
 		}
 	}
@@ -120,25 +123,25 @@ func (c *Calendar) Dates() iter.Seq[civil.Date] {
 
 // Runs yields the streaks, in order, by the Tracker's rules.
 func (c *Calendar) Runs() iter.Seq[Run] {
-	if c != nil && c.rules.goal > 0 {
+	if c != nil && c.rules.Goal > 0 {
 		return c.runsOfWeeks
 	}
 	return c.runsOfDays
 }
 
 func (c *Calendar) runsOfDays(yield func(Run) bool) {
-	var run Run
+	var run streaks.Run
 	for d := range c.Dates() {
 		if run.Days > 0 && !c.excusedBetween(run.Last, d) {
-			if !yield(run) {
+			if !yield(Run(run)) {
 				return
 			}
-			run = Run{}
+			run = streaks.Run{}
 		}
-		run.extend(Run{d, d, 1})
+		run.Extend(streaks.Run{First: d, Last: d, Days: 1})
 	}
 	if run.Days > 0 {
-		yield(run)
+		yield(Run(run))
 	}
 }
 
@@ -146,7 +149,7 @@ func (c *Calendar) runsOfDays(yield func(Run) bool) {
 // is a rest day or frozen.
 func (c *Calendar) excusedBetween(after, before civil.Date) bool {
 	for d := after.AddDays(1); d != before; d = d.AddDays(1) {
-		if !c.IsFrozen(d) && !c.rules.rest.has(d.Weekday()) {
+		if !c.IsFrozen(d) && !c.rules.Rest.Has(d.Weekday()) {
 			return false
 		}
 	}
@@ -154,38 +157,38 @@ func (c *Calendar) excusedBetween(after, before civil.Date) bool {
 }
 
 func (c *Calendar) runsOfWeeks(yield func(Run) bool) {
-	var run Run
+	var run streaks.Run
 	for w := range c.weeks {
-		adds, keeps := c.rules.judge(w)
-		run.extend(adds)
+		adds, keeps := c.rules.Judge(w)
+		run.Extend(adds)
 		if !keeps && run.Days > 0 {
-			if !yield(run) {
+			if !yield(Run(run)) {
 				return
 			}
-			run = Run{}
+			run = streaks.Run{}
 		}
 	}
 	if run.Days > 0 {
-		yield(run)
+		yield(Run(run))
 	}
 }
 
 // weeks yields the weeks of the range. The first and last may be partial.
-func (c *Calendar) weeks(yield func(week) bool) {
-	var w week
+func (c *Calendar) weeks(yield func(streaks.Week) bool) {
+	var w streaks.Week
 	weekday := c.from.Weekday()
 	for d := c.from; d.IsValid() && d.Compare(c.to) <= 0; d = d.AddDays(1) {
 		if c.Has(d) {
-			w.came.extend(Run{d, d, 1})
+			w.Came.Extend(streaks.Run{First: d, Last: d, Days: 1})
 		} else if c.IsFrozen(d) {
-			w.frozen++
+			w.Frozen++
 		}
-		weekday = (weekday + 1) % daysPerWeek
-		if weekday == c.rules.weekStart || d == c.to {
+		weekday = (weekday + 1) % streaks.DaysPerWeek
+		if weekday == c.rules.WeekStart || d == c.to {
 			if !yield(w) {
 				return
 			}
-			w = week{}
+			w = streaks.Week{}
 		}
 	}
 }
@@ -207,6 +210,6 @@ func (c *Calendar) MonthBytes(year int, month time.Month) []byte {
 	if c == nil {
 		return nil
 	}
-	m := c.monthOf(c.came, civil.Date{Year: year, Month: month, Day: 1}).month()
-	return bytes.TrimRight(m[:], "\x00")
+	m := c.monthOf(c.came, civil.Date{Year: year, Month: month, Day: 1})
+	return bytes.TrimRight(binary.BigEndian.AppendUint32(nil, uint32(m)), "\x00")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/kind/streaks"
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
@@ -31,10 +32,10 @@ func (c *Calendar) appendBody(b []byte) []byte {
 	b = appendMonths(b, c.came)
 	b = binary.AppendUvarint(b, uint64(len(c.frozen)))
 	b = appendMonths(b, c.frozen)
-	return append(b, byte(c.rules.rest), byte(c.rules.goal), byte(c.rules.weekStart))
+	return append(b, byte(c.rules.Rest), byte(c.rules.Goal), byte(c.rules.WeekStart))
 }
 
-func appendMonths(b []byte, sets []daySet) []byte {
+func appendMonths(b []byte, sets []streaks.Days) []byte {
 	for _, days := range sets {
 		b = binary.BigEndian.AppendUint32(b, uint32(days))
 	}
@@ -55,33 +56,38 @@ func (c *Calendar) UnmarshalBinary(data []byte) error {
 	return err
 }
 
+// monthSize is how many bytes a saved month takes.
+const monthSize = 4
+
 func readCalendar(r *snapshot.Reader) Calendar {
-	months := r.Count(len(Month{}))
+	months := r.Count(monthSize)
 	if months == 0 {
 		return Calendar{}
 	}
 	from, to := buckets.ReadDate(r), buckets.ReadDate(r)
-	h := History{Came: readMonths(r, months)}
-	var rs rules
+	h := streaks.History{Came: readMonths(r, months)}
+	var rules streaks.Rules
 	if r.Version() > 1 {
-		h.Frozen = readMonths(r, r.Count(len(Month{})))
-		rs = rules{weekdays(r.Byte()), int(r.Byte()), time.Weekday(r.Byte())}
+		h.Frozen = readMonths(r, r.Count(monthSize))
+		rules = streaks.Rules{Rest: streaks.Weekdays(r.Byte()), Goal: int(r.Byte()), WeekStart: time.Weekday(r.Byte())}
 	}
 	switch {
-	case civil.ValidateRange(from, to) != nil || h.checkLen(buckets.MonthsIn(from, to)) != nil:
+	case civil.ValidateRange(from, to) != nil || buckets.MonthsIn(from, to) != months:
 		r.Failf("%v to %v is not a range of %d months", from, to, months)
-	case rs.validate() != nil || rs.rest >= 1<<daysPerWeek:
-		r.Failf("the rules %v are not valid", rs)
+	case len(h.Frozen) != 0 && len(h.Frozen) != months:
+		r.Failf("it has frozen days for %d of %d months", len(h.Frozen), months)
+	case rules.Validate() != nil:
+		r.Failf("the rules %v are not valid", rules)
 	default:
-		return *newCalendar(from, to, h, rs)
+		return *newCalendar(from, to, h, rules)
 	}
 	return Calendar{}
 }
 
-func readMonths(r *snapshot.Reader, n int) []Month {
-	months := make([]Month, n)
+func readMonths(r *snapshot.Reader, n int) []streaks.Days {
+	months := make([]streaks.Days, n)
 	for i := range months {
-		months[i] = readMonth(r)
+		months[i] = streaks.ReadDays(r)
 	}
 	return months
 }

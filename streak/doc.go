@@ -2,13 +2,12 @@
 // [Tracker], and who came on each day in an [Attendance].
 //
 // Both lay their data out as apps do with Redis's SETBIT: a bitmap for each
-// user and month, and a bitmap for each scope and day. They keep it in memory
-// unless given another store, such as those of package redisstore.
+// user and month, and a bitmap for each scope and day. They keep it in memory,
+// unless their Store comes from a footfall.DB in a directory or on Redis.
 //
 // A Tracker also has rest days, freezes, weekly goals and rankings, and an
-// Attendance has cohorts. A [Roster] numbers users whose IDs are not small
-// integers. docs/streaks.md has a recipe for each. A call that needs more than a
-// plain [Store] names the interface, and gets errors.ErrUnsupported without it.
+// Attendance has cohorts and rolling counts. A [Roster] numbers users whose IDs are
+// not small integers. docs/streaks.md has a recipe for each.
 //
 // Calls take dates, not instants, so each user can have a zone and a start of
 // day of their own: see [civil.Clock]. Ranges include both ends.

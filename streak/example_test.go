@@ -30,24 +30,3 @@ func ExampleTracker() {
 	fmt.Println(run.Days, "days, from", run.First, "to", run.Last)
 	// Output: 3 days, from 2024-02-28 to 2024-03-01
 }
-
-func ExampleAttendance() {
-	ctx := context.Background()
-	attendance, err := streak.NewAttendance(streak.AttendanceConfig{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	monday := civil.Date{Year: 2024, Month: 1, Day: 1}
-	for i, users := range [][]int64{{1, 5, 9}, {1, 9, 12}} {
-		for _, user := range users {
-			if _, err := attendance.Mark(ctx, "shop:7", user, monday.AddDays(i)); err != nil {
-				log.Fatal(err)
-			}
-		}
-	}
-	fmt.Println(attendance.CountEvery(ctx, "shop:7", monday, monday.AddDays(1)))
-	fmt.Println(attendance.Retention(ctx, "shop:7", monday, monday.AddDays(2)))
-	// Output:
-	// 2 <nil>
-	// [3 2 0] <nil>
-}

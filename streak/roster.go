@@ -1,53 +1,44 @@
 package streak
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
 
 	"github.com/footfall/footfall/bitmap"
-	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/job"
+	"github.com/footfall/footfall/internal/kind/attendance"
+	"github.com/footfall/footfall/internal/kind/roster"
 )
 
 // RosterConfig configures a [Roster]. The zero RosterConfig keeps everything in
 // memory.
 type RosterConfig struct {
-	Store RosterStore // nil: a new MemoryRosterStore
+	Store RosterStore // nil: a new MemoryRosterStore, which is lost when the program ends
 }
 
 // A Roster gives each user's name, such as a UUID, a small number for good. That
 // is the ID that an [Attendance] needs. Make one with [NewRoster]. It is safe for
 // concurrent use.
 type Roster struct {
-	store RosterStore
+	store job.Store[roster.Reader]
 }
 
 // NewRoster returns a Roster, or [ErrConfig].
 func NewRoster(c RosterConfig) (*Roster, error) {
-	if err := buckets.CheckStore(c.Store); err != nil {
+	store, err := roster.Spec.Open(c.Store)
+	if err != nil {
 		return nil, wrap(err)
 	}
-	if c.Store == nil {
-		c.Store = new(MemoryRosterStore)
-	}
-	return &Roster{c.Store}, nil
+	return &Roster{store}, nil
 }
+
+var errNoRoster = fmt.Errorf("%w: a Roster must come from NewRoster", ErrConfig)
 
 // check refuses a nil or zero Roster.
 func (r *Roster) check() error {
-	if r == nil || r.store == nil {
+	if r == nil || r.store.Writer == nil {
 		return errNoRoster
-	}
-	return nil
-}
-
-// maxNameBytes is the longest name that a roster takes.
-const maxNameBytes = 64 << 10
-
-func validateName(user string) error {
-	if len(user) > maxNameBytes {
-		return fmt.Errorf("%w %.40q: it has %d bytes, above %d", ErrUser, user, len(user), maxNameBytes)
 	}
 	return nil
 }
@@ -56,11 +47,18 @@ func validateName(user string) error {
 // who see a new user at once get the same number. A name of over 64 KiB gets
 // [ErrUser], and a new one after 2³² − 1 others gets [ErrRosterFull].
 func (r *Roster) ID(ctx context.Context, user string) (int64, error) {
-	if err := cmp.Or(r.check(), validateName(user)); err != nil {
+	if err := roster.ValidateName(user); err != nil {
 		return 0, wrap(err)
 	}
-	id, err := r.store.ID(ctx, user)
-	return id, wrap(err)
+	// Most users have a number, and reading it holds up no other call.
+	if id, known, err := r.Lookup(ctx, user); known || err != nil {
+		return id, err
+	}
+	op := &roster.Enrol{User: user}
+	if err := r.store.Write(ctx, op); err != nil {
+		return 0, wrap(err)
+	}
+	return op.ID, nil
 }
 
 // Lookup is [Roster.ID] for a user who has a number already. It gives out none.
@@ -68,13 +66,13 @@ func (r *Roster) Lookup(ctx context.Context, user string) (id int64, ok bool, er
 	if err := r.check(); err != nil {
 		return 0, false, wrap(err)
 	}
-	id, ok, err = r.store.Lookup(ctx, user)
+	id, ok, err = r.store.Reader.Lookup(ctx, r.store.Key, user)
 	return id, ok, wrap(err)
 }
 
 // Name returns the user with a number, unless it is forgotten or not given out.
 func (r *Roster) Name(ctx context.Context, id int64) (user string, ok bool, err error) {
-	if err := cmp.Or(r.check(), validateUser(id)); err != nil {
+	if err := attendance.CheckUser(id); err != nil {
 		return "", false, wrap(err)
 	}
 	entries, err := r.names(ctx, []int64{id})
@@ -84,15 +82,18 @@ func (r *Roster) Name(ctx context.Context, id int64) (user string, ok bool, err 
 	return entries[0].User, entries[0].Known, nil
 }
 
-// namesBatch is how many numbers one call of the store asks about.
+// A RosterEntry is a number and its name.
+type RosterEntry struct {
+	ID   int64
+	User string
+}
+
+// namesBatch is how many numbers one read asks about.
 const namesBatch = 1024
 
 // Names yields the users whose numbers are set in ids, in order of number, and
 // stops after an error. It skips numbers that are forgotten or not given out.
 func (r *Roster) Names(ctx context.Context, ids *bitmap.Bitmap) iter.Seq2[RosterEntry, error] {
-	if err := r.check(); err != nil {
-		return buckets.Failure[RosterEntry](wrap(err))
-	}
 	return func(yield func(RosterEntry, error) bool) {
 		var batch []int64
 		flush := func() bool {
@@ -102,7 +103,7 @@ func (r *Roster) Names(ctx context.Context, ids *bitmap.Bitmap) iter.Seq2[Roster
 				return false
 			}
 			for _, e := range entries {
-				if e.Known && !yield(e, nil) {
+				if e.Known && !yield(RosterEntry{e.ID, e.User}, nil) {
 					return false
 				}
 			}
@@ -115,18 +116,15 @@ func (r *Roster) Names(ctx context.Context, ids *bitmap.Bitmap) iter.Seq2[Roster
 				return
 			}
 		}
-		if len(batch) > 0 {
-			flush()
-		}
+		flush()
 	}
 }
 
-func (r *Roster) names(ctx context.Context, ids []int64) ([]RosterEntry, error) {
-	entries, err := r.store.Names(ctx, ids)
-	if err == nil && len(entries) != len(ids) {
-		return nil, fmt.Errorf("the store returned %d names instead of %d", len(entries), len(ids))
+func (r *Roster) names(ctx context.Context, ids []int64) ([]roster.Entry, error) {
+	if err := r.check(); err != nil || len(ids) == 0 {
+		return nil, err
 	}
-	return entries, err
+	return r.store.Reader.Names(ctx, r.store.Key, ids)
 }
 
 // Forget erases user's name, and reports whether it was there. Their number is
@@ -135,8 +133,9 @@ func (r *Roster) Forget(ctx context.Context, user string) (was bool, err error) 
 	if err := r.check(); err != nil {
 		return false, wrap(err)
 	}
-	was, err = r.store.Forget(ctx, user)
-	return err == nil && was, wrap(err)
+	op := &roster.Forget{User: user}
+	err = r.store.Write(ctx, op)
+	return err == nil && op.Was, wrap(err)
 }
 
 // Len returns how many numbers have been given out, forgotten ones included.
@@ -144,6 +143,6 @@ func (r *Roster) Len(ctx context.Context) (int64, error) {
 	if err := r.check(); err != nil {
 		return 0, wrap(err)
 	}
-	n, err := r.store.Len(ctx)
+	n, err := r.store.Reader.Len(ctx, r.store.Key)
 	return n, wrap(err)
 }

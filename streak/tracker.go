@@ -8,6 +8,7 @@ import (
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/kind/streaks"
 )
 
 // Config configures a [Tracker]. The zero Config keeps everything in memory, and
@@ -20,7 +21,7 @@ type Config struct {
 	// that is never broken shrinks from about 396 days to 366 each month.
 	KeepDays int
 
-	Store Store // nil: a new MemoryStore
+	Store Store // nil: a new MemoryStore, which is lost when the program ends
 
 	// RestDays are the weekdays, at most six, on which nobody needs to come. A
 	// rest day or a frozen day keeps a run going, and counts in Run.Days only if
@@ -37,156 +38,91 @@ type Config struct {
 
 // A Tracker records the days on which each user checked in. Make one with
 // [NewTracker]. It is safe for concurrent use.
-type Tracker struct {
-	keep  buckets.Policy
-	rules rules
-	store Store
-}
+type Tracker streaks.Tracker
 
 // NewTracker returns a Tracker, or [ErrConfig].
 func NewTracker(c Config) (*Tracker, error) {
-	keep, err := buckets.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
-	if err := cmp.Or(err, buckets.CheckStore(c.Store)); err != nil {
+	keep, keepErr := buckets.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
+	store, storeErr := streaks.Spec.Open(c.Store)
+	if err := cmp.Or(keepErr, storeErr); err != nil {
 		return nil, wrap(err)
 	}
-	r, err := rulesOf(c)
+	rules, err := streaks.NewRules(c.RestDays, c.WeeklyGoal, c.WeekStart)
 	if err != nil {
-		return nil, fmt.Errorf("streak: %w: %w", ErrConfig, err)
+		return nil, wrap(fmt.Errorf("%w: %w", ErrConfig, err))
 	}
-	if c.Store == nil {
-		c.Store = new(MemoryStore)
-	}
-	return &Tracker{keep, r, c.Store}, nil
+	return (*Tracker)(streaks.NewTracker(keep, rules, store)), nil
 }
 
-// check refuses a nil or zero Tracker.
-func (t *Tracker) check() error {
-	if t == nil || t.store == nil {
-		return errNoTracker
-	}
-	return nil
-}
-
-// trackerAbility returns t's store as the optional interface A.
-func trackerAbility[A any](t *Tracker) (A, error) {
-	if err := t.check(); err != nil {
-		var none A
-		return none, err
-	}
-	return buckets.Ability[A](t.store)
-}
+func (t *Tracker) job() *streaks.Tracker { return (*streaks.Tracker)(t) }
 
 // CheckIn records that user came on d, which may be a past day being made up,
 // and reports whether that is their first check-in on d. It is SETBIT … 1. To
-// reward a streak, use [Tracker.Record].
+// reward a streak, use [Tracker.Record]. A name of over 512 MiB gets [ErrUser].
 func (t *Tracker) CheckIn(ctx context.Context, user string, d civil.Date) (first bool, err error) {
-	was, err := t.set(ctx, user, d, true)
-	return err == nil && !was, wrap(err)
+	first, err = t.job().Do(ctx, streaks.CheckIn, user, d)
+	return first, wrap(err)
 }
 
 // Undo removes a check-in, and reports whether there was one. It is SETBIT … 0.
 func (t *Tracker) Undo(ctx context.Context, user string, d civil.Date) (was bool, err error) {
-	was, err = t.set(ctx, user, d, false)
-	return err == nil && was, wrap(err)
-}
-
-func (t *Tracker) set(ctx context.Context, user string, d civil.Date, value bool) (was bool, err error) {
-	r, err := t.setRequest(user, d, value)
-	if err != nil {
-		return false, err
-	}
-	return t.store.Set(ctx, r)
-}
-
-// setRequest returns the request to write d, if d is valid and still kept.
-func (t *Tracker) setRequest(user string, d civil.Date, value bool) (SetRequest, error) {
-	if err := cmp.Or(t.check(), d.Validate()); err != nil {
-		return SetRequest{}, err
-	}
-	now := t.keep.Now()
-	expires, err := t.keep.Check(d.LastOfMonth(), now)
-	return SetRequest{User: user, Date: d, Value: value, Expires: expires, Now: now}, err
+	was, err = t.job().Do(ctx, streaks.Undo, user, d)
+	return was, wrap(err)
 }
 
 // Freeze excuses user from coming on d, which may be past or future, and reports
-// whether d was not frozen before. It is not a check-in. It needs a [FreezeStore].
+// whether d was not frozen before. It is not a check-in.
 func (t *Tracker) Freeze(ctx context.Context, user string, d civil.Date) (first bool, err error) {
-	was, err := t.setFrozen(ctx, user, d, true)
-	return err == nil && !was, wrap(err)
+	first, err = t.job().Do(ctx, streaks.Freeze, user, d)
+	return first, wrap(err)
 }
 
 // Unfreeze takes back a [Tracker.Freeze], and reports whether there was one.
 func (t *Tracker) Unfreeze(ctx context.Context, user string, d civil.Date) (was bool, err error) {
-	was, err = t.setFrozen(ctx, user, d, false)
-	return err == nil && was, wrap(err)
+	was, err = t.job().Do(ctx, streaks.Unfreeze, user, d)
+	return was, wrap(err)
 }
 
-func (t *Tracker) setFrozen(ctx context.Context, user string, d civil.Date, value bool) (was bool, err error) {
-	store, storeErr := trackerAbility[FreezeStore](t)
-	r, err := t.setRequest(user, d, value)
-	if err := cmp.Or(err, storeErr); err != nil {
-		return false, err
-	}
-	return store.SetFrozen(ctx, r)
+// A Result is what one [Tracker.Record] did.
+type Result struct {
+	First         bool // it was the user's first check-in on that date
+	Before, After Run  // the current streak, either side of this one write
 }
 
-// Forget erases all of user's check-ins and frozen days. It needs a [ForgetStore].
+// Record is [Tracker.CheckIn] for d, with [Tracker.Current] for today just before
+// and just after it, in one atomic step. So however calls race, just one of them
+// sees a streak reach a given length.
+//
+// On Redis that takes one round trip for a streak of up to a year. The older
+// months of a longer one are read afterwards, outside the atomic step.
+//
+// After an error, the check-in may have been stored all the same. A retry then
+// shows no change. After an Undo, a streak can reach the same length again.
+func (t *Tracker) Record(ctx context.Context, user string, d, today civil.Date) (Result, error) {
+	r, err := t.job().Record(ctx, user, d, today)
+	return Result{r.First, Run(r.Before), Run(r.After)}, wrap(err)
+}
+
+// Forget erases all of user's check-ins and frozen days.
 func (t *Tracker) Forget(ctx context.Context, user string) error {
-	store, err := trackerAbility[ForgetStore](t)
-	if err != nil {
-		return wrap(err)
-	}
-	return wrap(store.Forget(ctx, user))
+	return wrap(t.job().Forget(ctx, user))
+}
+
+// Current returns user's streak that is still alive today, on which they may yet
+// come. With no other rules, that is one that ends today or yesterday. If there is
+// none, it returns the zero Run. A streak that reaches back to an expired month is
+// cut short there.
+func (t *Tracker) Current(ctx context.Context, user string, today civil.Date) (Run, error) {
+	run, err := t.job().Current(ctx, user, today)
+	return Run(run), wrap(err)
 }
 
 // Calendar returns user's check-ins and frozen days from one date to another. It
 // is a GET of each month.
 func (t *Tracker) Calendar(ctx context.Context, user string, from, to civil.Date) (*Calendar, error) {
-	if err := cmp.Or(t.check(), civil.ValidateRange(from, to)); err != nil {
-		return nil, wrap(err)
-	}
-	h, err := buckets.Guard(t.keep, from.LastOfMonth(), func(now time.Time) (History, error) {
-		return t.read(ctx, MonthsRequest{User: user, From: from, To: to, Now: now})
-	})
+	h, err := t.job().History(ctx, user, from, to)
 	if err != nil {
 		return nil, wrap(err)
 	}
-	return newCalendar(from, to, h, t.rules), nil
-}
-
-// read returns exactly the months of r.
-func (t *Tracker) read(ctx context.Context, r MonthsRequest) (h History, err error) {
-	store, freezes := t.store.(FreezeStore)
-	if freezes {
-		h, err = store.History(ctx, r)
-	}
-	if err == nil && (!freezes || embedsMemoryStore(t.store)) {
-		h.Came, err = t.store.Months(ctx, r)
-	}
-	if err != nil {
-		return History{}, err
-	}
-	return h, h.checkLen(buckets.MonthsIn(r.From, r.To))
-}
-
-// embedsMemoryStore reports whether store is an app's type around a MemoryStore.
-// It then has History without asking for it, and its own Months must still be
-// the source of check-ins.
-func embedsMemoryStore(store Store) bool {
-	_, inherits := store.(interface {
-		table() *buckets.Table[*userYear]
-	})
-	_, is := store.(*MemoryStore)
-	return inherits && !is
-}
-
-// checkLen refuses a store's answer that is not of the wanted number of months.
-func (h History) checkLen(want int) error {
-	if len(h.Came) != want {
-		return fmt.Errorf("the store returned %d months for a range of %d", len(h.Came), want)
-	}
-	if len(h.Frozen) != want && len(h.Frozen) != 0 {
-		return fmt.Errorf("the store returned %d months of frozen days for a range of %d", len(h.Frozen), want)
-	}
-	return nil
+	return newCalendar(from, to, h, t.job().Rules()), nil
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/engine"
+	"github.com/footfall/footfall/internal/kind/attendance"
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
@@ -87,7 +87,7 @@ func (op *Import) Validate() error {
 	for _, e := range op.Entries {
 		switch {
 		case e.ID <= last:
-			return fmt.Errorf("%w %d: it must be above %d", buckets.ErrUser, e.ID, last)
+			return fmt.Errorf("%w %d: it must be above %d", attendance.ErrUser, e.ID, last)
 		case e.ID >= limit:
 			return fmt.Errorf("%w: it has no number %d", ErrFull, e.ID)
 		}

@@ -22,8 +22,8 @@ type Reader interface {
 
 	// Export yields an entry for every number that has been given out, in order, for an [Import].
 	// It stops after an error. The batches are of bounded size, and the caller's own. The loop
-	// body may use the home.
-	Export(ctx context.Context, key engine.Key) iter.Seq2[[]Entry, error]
+	// body may use the home. Now is ignored, as nothing in a roster expires.
+	Export(ctx context.Context, key engine.Key, now engine.Deadline) iter.Seq2[[]Entry, error]
 }
 
 // Local returns the Reader of an engine.
@@ -58,20 +58,16 @@ func (l local) Len(ctx context.Context, key engine.Key) (n int64, err error) {
 	return n, err
 }
 
-func (l local) Export(ctx context.Context, key engine.Key) iter.Seq2[[]Entry, error] {
-	return func(yield func([]Entry, error) bool) {
+func (l local) Export(ctx context.Context, key engine.Key, _ engine.Deadline) iter.Seq2[[]Entry, error] {
+	size := func(e Entry) int64 { return int64(len(e.User)) }
+	return buckets.Batches(ctx, size, func(yield func(Entry) bool) error {
 		var list names.List
-		if err := l.view(ctx, key, func(x *names.Index) { list = x.Snapshot() }); err != nil {
-			yield(nil, err)
-			return
-		}
-		entries := func(yield func(Entry) bool) {
-			for id := range list.Len() {
-				if !yield(entryOf(&list, id)) {
-					return
-				}
+		err := l.view(ctx, key, func(x *names.Index) { list = x.Snapshot() })
+		for id := range list.Len() {
+			if !yield(entryOf(&list, id)) {
+				break
 			}
 		}
-		buckets.Batches(ctx, entries, func(e Entry) int64 { return int64(len(e.User)) })(yield)
-	}
+		return err
+	})
 }

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/job"
+	"github.com/footfall/footfall/internal/kind/attendance"
 	"github.com/footfall/footfall/internal/kind/roster/internal/names"
 	"github.com/footfall/footfall/internal/snapshot"
 )
@@ -43,7 +43,7 @@ const maxNameBytes = 64 << 10
 // ValidateName refuses a name that is too long.
 func ValidateName(user string) error {
 	if len(user) > maxNameBytes {
-		return fmt.Errorf("%w %.40q: it has %d bytes, above %d", buckets.ErrUser, user, len(user), maxNameBytes)
+		return fmt.Errorf("%w %.40q: it has %d bytes, above %d", attendance.ErrUser, user, len(user), maxNameBytes)
 	}
 	return nil
 }

@@ -78,30 +78,22 @@ type Result struct {
 	Before, After Run
 }
 
-// A Recording is a call of Record: its operation, and what gives the result.
-type Recording struct {
-	Op Record
-
-	tracker *Tracker
-	window  window
-}
-
-// PlanRecord fills in r, if its dates are valid and d is still kept.
-func (t *Tracker) PlanRecord(r *Recording, user string, d, today civil.Date) error {
-	now, err := t.plan(&r.Op.Set, CheckIn, user, d)
+// PlanRecord makes op the operation for a Record, if its dates are valid and d is still kept.
+func (t *Tracker) PlanRecord(op *Record, user string, d, today civil.Date) error {
+	now, err := t.plan(&op.Set, CheckIn, user, d)
 	if err := cmp.Or(err, today.Validate()); err != nil {
 		return err
 	}
-	r.tracker, r.window = t, t.windowAt(today, now)
-	q := r.window.query(user, firstLook)
-	r.Op.From, r.Op.To = q.From, q.To
+	op.window = t.windowAt(today, now)
+	q := op.window.query(user, firstLook)
+	op.From, op.To = q.From, q.To
 	return nil
 }
 
-// Result returns what the operation did, once it has been written. It reads earlier months if
-// the streak is longer than the operation's history.
-func (r *Recording) Result(ctx context.Context) (_ Result, err error) {
-	t, w, op := r.tracker, &r.window, &r.Op
+// ResultOf returns what op did, once it has been written. It reads earlier months if the streak
+// is longer than op's history.
+func (t *Tracker) ResultOf(ctx context.Context, op *Record) (_ Result, err error) {
+	w := &op.window
 	h := op.History
 	for {
 		h.setCame(w.last, op.Date, op.Was)

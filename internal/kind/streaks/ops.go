@@ -72,7 +72,8 @@ type Record struct {
 	// no streak crosses such a month.
 	History History
 
-	room [2][firstLook + 1]Days // for most histories
+	window window
+	room   [2][firstLook + 1]Days // for most histories
 }
 
 // Repeats implements [engine.Op].

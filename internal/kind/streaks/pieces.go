@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/snapshot"
 )
@@ -34,7 +35,7 @@ func (p *page) appendPiece(b []byte) []byte {
 		b = binary.AppendUvarint(b, uint64(l.year))
 		b = binary.AppendUvarint(b, uint64(l.fixed))
 		for month := range l.fixed.all {
-			b = appendDeadline(b, l.expires[month])
+			b = buckets.AppendExpiry(b, l.expires[month])
 		}
 	}
 	for e := range p.all {
@@ -119,7 +120,7 @@ func (r *pieceReader) readLabels() {
 		}
 		p.labels[i].year = uint16(yearNumber)
 		for month := range monthSet(fixed).all {
-			expires := readDeadline(r.Reader)
+			expires := buckets.ReadExpiry(r.Reader)
 			p.labels[i].fix(month, expires)
 			p.earliest = min(p.earliest, expires)
 		}

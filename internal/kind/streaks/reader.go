@@ -85,24 +85,22 @@ func (l local) Scan(ctx context.Context, key engine.Key, q ScanQuery, visit func
 }
 
 func (l local) Export(ctx context.Context, key engine.Key, now engine.Deadline) iter.Seq2[[]Bucket, error] {
-	return func(yield func([]Bucket, error) bool) {
+	size := func(b Bucket) int64 { return int64(len(b.User)) }
+	return buckets.Batches(ctx, size, func(yield func(Bucket) bool) error {
 		v, err := viewOf(ctx, l.ref(key))
 		if err != nil {
-			yield(nil, err)
-			return
+			return err
 		}
 		defer v.close()
-		live := func(yield func(Bucket) bool) {
-			for p := range v.pages {
-				for b := range p.buckets {
-					if b.isLive(now) && !yield(b) {
-						return
-					}
+		for p := range v.pages {
+			for b := range p.buckets {
+				if b.isLive(now) && !yield(b) {
+					return nil
 				}
 			}
 		}
-		buckets.Batches(ctx, live, func(b Bucket) int64 { return int64(len(b.User)) })(yield)
-	}
+		return nil
+	})
 }
 
 // buckets yields all that the page has, even those that have expired.

@@ -33,7 +33,7 @@ func (op *Set) AppendRecord(b []byte) []byte {
 	b = appendMonth(b, buckets.MonthOf(op.Date), op.Frozen)
 	b = append(b, byte(op.Date.Day))
 	if op.Value {
-		b = appendDeadline(b, op.Expires)
+		b = buckets.AppendExpiry(b, op.Expires)
 	}
 	return b
 }
@@ -50,7 +50,7 @@ func (op *Import) AppendRecord(b []byte) []byte {
 		b = snapshot.AppendText(b, bucket.User)
 		b = appendMonth(b, bucket.Month, bucket.Frozen)
 		b = binary.BigEndian.AppendUint32(b, uint32(bucket.Days))
-		b = appendDeadline(b, bucket.Expires)
+		b = buckets.AppendExpiry(b, bucket.Expires)
 	}
 	return b
 }
@@ -95,7 +95,7 @@ func readSet(r *snapshot.Reader, value bool) *Set {
 	month, frozen := readMonth(r)
 	op.Date, op.Frozen = month.Day(int(r.Byte())), frozen
 	if value {
-		op.Expires = readDeadline(r)
+		op.Expires = buckets.ReadExpiry(r)
 	}
 	checkDate(r, op.Date)
 	return op
@@ -107,7 +107,7 @@ func readImport(r *snapshot.Reader) *Import {
 	for r.OK() && r.Len() > 0 {
 		b := Bucket{User: r.Text()}
 		b.Month, b.Frozen = readMonth(r)
-		b.Days, b.Expires = ReadDays(r), readDeadline(r)
+		b.Days, b.Expires = ReadDays(r), buckets.ReadExpiry(r)
 		op.Buckets = append(op.Buckets, b)
 	}
 	return op
@@ -155,27 +155,4 @@ func ReadDays(r *snapshot.Reader) Days {
 		return 0
 	}
 	return Days(binary.BigEndian.Uint32(b))
-}
-
-// appendDeadline writes Never, which is the most common, as zero. To make room, it adds one
-// to any other that is not negative.
-func appendDeadline(b []byte, d engine.Deadline) []byte {
-	if d == engine.Never {
-		return append(b, 0)
-	}
-	if d >= 0 {
-		d++
-	}
-	return binary.AppendVarint(b, int64(d))
-}
-
-func readDeadline(r *snapshot.Reader) engine.Deadline {
-	d := engine.Deadline(r.Varint())
-	switch {
-	case d == 0:
-		return engine.Never
-	case d > 0:
-		return d - 1
-	}
-	return d
 }

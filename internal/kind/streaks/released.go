@@ -2,9 +2,8 @@ package streaks
 
 import (
 	"math"
-	"time"
 
-	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/snapshot"
 )
@@ -26,11 +25,10 @@ type releasedSet struct{ Set }
 
 func readReleasedSet(r *snapshot.Reader, frozen bool) *releasedSet {
 	op := &releasedSet{Set{User: r.Text(), Frozen: frozen}}
-	op.Date = civil.Date{Year: int(r.Byte()) | int(r.Byte())<<8, Month: time.Month(r.Byte()), Day: int(r.Byte())}
+	op.Date = buckets.ReadDate(r)
 	op.Value = r.Byte() != 0
-	op.Expires = engine.DeadlineOf(time.UnixMilli(r.Varint()))
+	op.Expires = buckets.ReadOldExpiry(r)
 	op.Now = engine.Deadline(r.Varint())
-	checkDate(r, op.Date)
 	return op
 }
 

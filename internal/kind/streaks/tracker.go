@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/job"
+	"github.com/footfall/footfall/internal/kind/attendance"
 )
 
 // A Tracker is the underlying type of streak.Tracker, so the rest of the module reaches either
@@ -75,7 +75,7 @@ func (t *Tracker) plan(op *Set, a Action, user string, d civil.Date) (now time.T
 		return now, err
 	}
 	if len(user) > maxNameBytes {
-		return now, fmt.Errorf("%w %.40q: it has %d bytes, above %d", buckets.ErrUser, user, len(user), maxNameBytes)
+		return now, fmt.Errorf("%w %.40q: it has %d bytes, above %d", attendance.ErrUser, user, len(user), maxNameBytes)
 	}
 	now = t.keep.Now()
 	expires, err := t.keep.Check(d.LastOfMonth(), now)
@@ -84,48 +84,33 @@ func (t *Tracker) plan(op *Set, a Action, user string, d civil.Date) (now time.T
 	return now, err
 }
 
-// A call has the memory for a write of one operation, which would otherwise be allocated.
-type call struct {
-	Recording
-	ops [1]engine.Op
-}
-
-var calls = sync.Pool{New: func() any { return new(call) }}
-
-func (c *call) write(ctx context.Context, t *Tracker, op engine.Op) error {
-	c.ops[0] = op
-	return t.store.Writer.Write(ctx, c.ops[:]...)
-}
-
-// release lets go of the caller's memory.
-func (c *call) release() {
-	c.Op.User, c.Op.History, c.tracker = "", History{}, nil
-	calls.Put(c)
-}
+var (
+	sets    buckets.Pool[Set]
+	records buckets.Pool[Record]
+)
 
 // Do does an action, and reports whether that changed the day.
 func (t *Tracker) Do(ctx context.Context, a Action, user string, d civil.Date) (changed bool, err error) {
-	c := calls.Get().(*call)
-	defer c.release()
-	op := &c.Op.Set
-	if _, err := t.plan(op, a, user, d); err != nil {
+	pooled := sets.Get()
+	defer sets.Put(pooled)
+	if _, err := t.plan(&pooled.Op, a, user, d); err != nil {
 		return false, err
 	}
-	err = c.write(ctx, t, op)
-	return err == nil && op.Changed(), err
+	err = pooled.Write(ctx, t.store.Writer)
+	return err == nil && pooled.Op.Changed(), err
 }
 
 // Record is streak.Tracker.Record.
 func (t *Tracker) Record(ctx context.Context, user string, d, today civil.Date) (Result, error) {
-	c := calls.Get().(*call)
-	defer c.release()
-	if err := t.PlanRecord(&c.Recording, user, d, today); err != nil {
+	pooled := records.Get()
+	defer records.Put(pooled)
+	if err := t.PlanRecord(&pooled.Op, user, d, today); err != nil {
 		return Result{}, err
 	}
-	if err := c.write(ctx, t, &c.Op); err != nil {
+	if err := pooled.Write(ctx, t.store.Writer); err != nil {
 		return Result{}, err
 	}
-	return c.Result(ctx)
+	return t.ResultOf(ctx, &pooled.Op)
 }
 
 // Forget is streak.Tracker.Forget.
