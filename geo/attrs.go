@@ -80,10 +80,10 @@ func (x *Index) Set(member string, p Point, a Attrs) (added bool, err error) {
 		return false, err
 	}
 
-	x.lock()
-	defer x.unlock()
-	_, existed := x.set.Put(member, score)
-	x.set.SetAttrs(member, packed)
+	set := x.core().Lock()
+	defer x.core().Unlock()
+	_, existed := set.Put(member, score)
+	set.SetAttrs(member, packed)
 	return !existed, nil
 }
 
@@ -98,9 +98,9 @@ func (x *Index) SetAttrs(member string, a Attrs) (found bool, err error) {
 		return false, err
 	}
 
-	x.lock()
-	defer x.unlock()
-	return x.set.SetAttrs(member, packed), nil
+	set := x.core().Lock()
+	defer x.core().Unlock()
+	return set.SetAttrs(member, packed), nil
 }
 
 func pack(member string, a Attrs) (attrs.Packed, error) {
@@ -117,11 +117,6 @@ func (x *Index) Attrs(member string) (Attrs, bool) {
 	if x == nil {
 		return Attrs{}, false
 	}
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	p := x.set.Find(member)
-	if !p.Valid() {
-		return Attrs{}, false
-	}
-	return Attrs(p.Attrs().Unpack()), true
+	_, packed, ok := x.core().Find(member)
+	return Attrs(packed.Unpack()), ok
 }

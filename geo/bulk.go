@@ -7,14 +7,6 @@ import (
 	"github.com/footfall/footfall/internal/zset"
 )
 
-// AddAll writes in place, while readers wait, if it has at most smallBatch points
-// or the index has copyRatio times as many. Copying such an index would take
-// longer than the adds do.
-const (
-	smallBatch = 512
-	copyRatio  = 256
-)
-
 // AddAll adds every point at one moment or, if one is invalid, none. It returns
 // how many members are new; one that repeats ends up at its last position. It is
 // GEOADD with many members. Those that move keep their attributes.
@@ -29,13 +21,7 @@ func (x *Index) AddAll(points iter.Seq2[string, Point]) (added int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	switch members := x.Len(); {
-	case len(entries) <= max(smallBatch, members/copyRatio):
-		return x.addInPlace(entries), nil
-	case len(entries) <= members:
-		return x.addToCopy(entries), nil
-	}
-	return x.addToBatch(zset.Build(entries)), nil
+	return x.core().AddAll(entries), nil
 }
 
 func entriesOf(points iter.Seq2[string, Point]) ([]zset.Entry, error) {
@@ -56,59 +42,11 @@ func entriesOf(points iter.Seq2[string, Point]) ([]zset.Entry, error) {
 	return entries, nil
 }
 
-func putAll(set *zset.Set, entries []zset.Entry) {
-	for _, e := range entries {
-		set.Put(e.Member, e.Score)
-	}
-}
-
-func (x *Index) addInPlace(entries []zset.Entry) (added int) {
-	x.lock()
-	defer x.unlock()
-	before := x.set.Len()
-	putAll(&x.set, entries)
-	return x.set.Len() - before
-}
-
-func (x *Index) addToCopy(entries []zset.Entry) (added int) {
-	x.writing.Lock()
-	defer x.writing.Unlock()
-	set := x.cloneSet()
-	putAll(set, entries)
-	return x.replace(set)
-}
-
-// addToBatch is for a batch that is larger than x: it gives the batch the members
-// that only x has, and the attributes of all.
-func (x *Index) addToBatch(batch *zset.Set) (added int) {
-	x.writing.Lock()
-	defer x.writing.Unlock()
-	for p := x.set.First(); p.Valid(); p = p.Next() {
-		if !batch.Find(p.Member()).Valid() {
-			batch.Put(p.Member(), p.Score())
-		}
-		if a := p.Attrs(); a != "" {
-			batch.SetAttrs(p.Member(), a)
-		}
-	}
-	return x.replace(batch)
-}
-
-// replace puts set in place, and returns how many more members it has. The caller
-// holds x.writing.
-func (x *Index) replace(set *zset.Set) (added int) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	added = set.Len() - x.set.Len()
-	x.set = *set
-	return added
-}
-
 // All yields the members in score order, like ZRANGE 0 -1, as they were when the
 // loop began. Other calls carry on meanwhile, and the loop body may write to x.
 func (x *Index) All() iter.Seq2[string, Point] {
 	return func(yield func(string, Point) bool) {
-		for member, score := range x.freeze().All() {
+		for member, score := range x.core().Freeze().All() {
 			if !yield(member, FromScore(uint64(score))) {
 				return
 			}
@@ -120,32 +58,9 @@ func (x *Index) All() iter.Seq2[string, Point] {
 // two share their members. A write to either copies only the hundred or so beside
 // it, and at most one of the tables that find members by name.
 func (x *Index) Clone() *Index {
-	if x == nil {
-		return new(Index)
+	clone := new(Index)
+	if x != nil {
+		clone.core().Replace(x.core().CloneSet())
 	}
-	return &Index{set: *x.cloneSet()}
-}
-
-func (x *Index) cloneSet() *zset.Set {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	return x.cloneLocked()
-}
-
-// cloneLocked is cloneSet for a caller that has x.mu read-locked.
-func (x *Index) cloneLocked() *zset.Set {
-	x.sharing.Lock()
-	defer x.sharing.Unlock()
-	return x.set.Clone()
-}
-
-func (x *Index) freeze() zset.Frozen {
-	if x == nil {
-		return zset.Frozen{}
-	}
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	x.sharing.Lock()
-	defer x.sharing.Unlock()
-	return x.set.Freeze()
+	return clone
 }

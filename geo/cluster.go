@@ -49,11 +49,10 @@ func (x *Index) ClustersContext(ctx context.Context, within Area, zoom int, wher
 		return nil, err
 	}
 	r := newReading(ctx, x)
-	defer r.release()
-	found := r.searcher.Clusters(spatial.Query{Area: spatial.Open(within), Where: where}, zoom, r.lock()[0])
-	r.unlock()
-	if r.err != nil || len(found) == 0 {
-		return nil, r.err
+	defer r.Release()
+	found, err := r.Clusters(spatial.Query{Area: spatial.Open(within), Where: where}, zoom)
+	if err != nil || len(found) == 0 {
+		return nil, err
 	}
 	clusters := make([]Cluster, len(found))
 	for i, c := range found {

@@ -20,19 +20,6 @@ func (x *Index) CountContext(ctx context.Context, q Query) (n int, err error) {
 		return 0, err
 	}
 	r := newReading(ctx, x)
-	defer r.release()
-	if q.Filter == nil {
-		n = r.searcher.Count(spatial.QueryOf(q), r.lock()[0])
-		err = r.err
-	} else {
-		page := func(page spatial.Query) ([]spatial.Match, error) {
-			matches, _, err := r.search(page, false)
-			return matches, err
-		}
-		err = spatial.EachKept(spatial.QueryOf(q), q.Filter, page, func(*spatial.Match) { n++ })
-	}
-	if err != nil {
-		return 0, err
-	}
-	return n, nil
+	defer r.Release()
+	return r.Count(spatial.QueryOf(q), q.Filter)
 }

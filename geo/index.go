@@ -2,9 +2,8 @@ package geo
 
 import (
 	"fmt"
-	"sync"
 
-	"github.com/footfall/footfall/internal/lockorder"
+	"github.com/footfall/footfall/internal/geocore"
 	"github.com/footfall/footfall/internal/spatial"
 	"github.com/footfall/footfall/internal/zset"
 )
@@ -15,24 +14,9 @@ import (
 //
 // The names that it returns never change. Each shares its memory with about a
 // hundred others, so [strings.Clone] any that you keep for long from a busy index.
-type Index struct {
-	// writing is held throughout each write, so that a long one can work on a copy
-	// of the set, and take mu only to put that in place.
-	writing sync.Mutex
-	mu      lockorder.Mutex // guards set
-	sharing sync.Mutex      // with mu read-locked, allows set.Clone and set.Freeze
-	set     zset.Set
-}
+type Index geocore.Index
 
-func (x *Index) lock() {
-	x.writing.Lock()
-	x.mu.Lock()
-}
-
-func (x *Index) unlock() {
-	x.mu.Unlock()
-	x.writing.Unlock()
-}
+func (x *Index) core() *geocore.Index { return (*geocore.Index)(x) }
 
 // A Condition says which members [Index.Put] may write.
 type Condition int
@@ -88,12 +72,12 @@ func (x *Index) Put(member string, p Point, c Condition) (Change, error) {
 		return Unchanged, err
 	}
 
-	x.lock()
-	defer x.unlock()
-	if c != Always && x.set.Find(member).Valid() != (c == IfPresent) {
+	set := x.core().Lock()
+	defer x.core().Unlock()
+	if c != Always && set.Find(member).Valid() != (c == IfPresent) {
 		return Unchanged, nil
 	}
-	old, existed := x.set.Put(member, score)
+	old, existed := set.Put(member, score)
 	switch {
 	case !existed:
 		return Added, nil
@@ -115,9 +99,9 @@ func (x *Index) Remove(member string) bool {
 	if x == nil {
 		return false
 	}
-	x.lock()
-	defer x.unlock()
-	return x.set.Remove(member)
+	set := x.core().Lock()
+	defer x.core().Unlock()
+	return set.Remove(member)
 }
 
 // Len returns the number of members. It is ZCARD.
@@ -125,9 +109,7 @@ func (x *Index) Len() int {
 	if x == nil {
 		return 0
 	}
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	return x.set.Len()
+	return x.core().Len()
 }
 
 // Pos returns the position of member, as snapped to the grid. It is GEOPOS.
@@ -135,13 +117,13 @@ func (x *Index) Pos(member string) (Point, bool) {
 	if x == nil {
 		return Point{}, false
 	}
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	return x.pos(member)
+	set := x.core().RLock()
+	defer x.core().RUnlock()
+	return posIn(set, member)
 }
 
-func (x *Index) pos(member string) (Point, bool) {
-	score, ok := x.set.Score(member)
+func posIn(set *zset.Set, member string) (Point, bool) {
+	score, ok := set.Score(member)
 	if !ok {
 		return Point{}, false
 	}
@@ -153,10 +135,10 @@ func (x *Index) Dist(a, b string) (Distance, bool) {
 	if x == nil {
 		return 0, false
 	}
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	p, hasA := x.pos(a)
-	q, hasB := x.pos(b)
+	set := x.core().RLock()
+	defer x.core().RUnlock()
+	p, hasA := posIn(set, a)
+	q, hasB := posIn(set, b)
 	if !hasA || !hasB {
 		return 0, false
 	}

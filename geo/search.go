@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/footfall/footfall/internal/attrs"
+	"github.com/footfall/footfall/internal/geocore"
 	"github.com/footfall/footfall/internal/spatial"
 )
 
@@ -53,11 +54,11 @@ func appendSearch(ctx context.Context, dst []Hit, q *Query, indexes ...*Index) (
 		return dst, err
 	}
 	r := newReading(ctx, indexes...)
-	defer r.release()
+	defer r.Release()
 
 	var packed map[string]attrs.Packed // of the latest page
 	page := func(page spatial.Query) (matches []spatial.Match, err error) {
-		matches, packed, err = r.search(page, q.WithAttrs)
+		matches, packed, err = r.Search(page, q.WithAttrs)
 		return matches, err
 	}
 	hits := dst
@@ -98,22 +99,13 @@ func fillAttrs(hits []Hit, packed map[string]attrs.Packed) {
 	}
 }
 
-// search returns the matches of one moment and, if asked, their attributes by member.
-func (r *reading) search(q spatial.Query, withAttrs bool) ([]spatial.Match, map[string]attrs.Packed, error) {
-	if r.err = r.ctx.Err(); r.err != nil {
-		return nil, nil, r.err
+// newReading returns a reading of the indexes that are not nil, which must be released.
+func newReading(ctx context.Context, indexes ...*Index) *geocore.Reading {
+	r := geocore.NewReading(ctx, nil)
+	for _, x := range indexes {
+		if x != nil {
+			r.Include(x.core())
+		}
 	}
-	sets := r.lock()
-	defer r.unlock()
-	r.searcher.Gather(q, sets...)
-	if r.err != nil {
-		return nil, nil, r.err
-	}
-	if !withAttrs {
-		r.unlock() // sorting does not read the sets
-		return r.searcher.Matches(), nil, nil
-	}
-	matches := r.searcher.Matches()
-	packed := r.searcher.Attrs(matches, sets...)
-	return matches, packed, r.err
+	return r
 }

@@ -44,7 +44,7 @@ func (x *Index) WriteTo(w io.Writer) (int64, error) {
 
 // encoder returns a function that writes the body of a snapshot of x as it is now.
 func (x *Index) encoder() func(*snapshot.Writer) {
-	frozen := x.freeze()
+	frozen := x.core().Freeze()
 	layout := pointsOnly
 	if frozen.HasAttrs() {
 		layout = withAttrs
@@ -78,9 +78,7 @@ func (x *Index) UnmarshalBinary(data []byte) error {
 	if err := indexFormat.Decode(data, func(r *snapshot.Reader) { set = decodeSet(r) }); err != nil {
 		return err
 	}
-	x.lock()
-	defer x.unlock()
-	x.set = *set
+	x.core().Replace(set)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/footfall/footfall/internal/attrs"
 )
@@ -64,6 +65,14 @@ func (l *Loader) flush() {
 		l.set.blocks[l.set.last].attrs = l.draft.Clone()
 	}
 	l.run, l.attrs = l.run[:0], l.attrs[:0]
+}
+
+// Detach copies the members that l still refers to, so the caller can reuse their memory.
+func (l *Loader) Detach() {
+	for i := range l.run {
+		l.run[i].Member = strings.Clone(l.run[i].Member)
+	}
+	l.last.member = strings.Clone(l.last.member)
 }
 
 // Finish returns the set. It is not ok if a member came twice or out of order.
