@@ -2,10 +2,10 @@ package fleet
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/internal/kind/fleets"
 )
 
 // A Kind is what happened in an [Event].
@@ -13,9 +13,9 @@ type Kind int
 
 // The kinds.
 const (
-	Enter Kind = iota + 1
-	Leave
-	Silent
+	Enter  Kind = fleets.Enter
+	Leave  Kind = fleets.Leave
+	Silent Kind = fleets.Silent
 )
 
 // String returns "enter", "leave" or "silent".
@@ -37,21 +37,16 @@ type Event struct {
 	Member string
 	Zone   string    // empty for Silent
 	Point  geo.Point // of the member's latest report, as snapped to the grid
-	At     time.Time // of the call, or when the member went silent
+	At     time.Time // of the call or of its fix, or when the member went silent
 }
 
-// appendChanges appends a copy of e for each of zones that is not in except.
-func appendChanges(events []Event, e Event, zones, except []string) []Event {
-	for _, e.Zone = range zones {
-		if _, found := slices.BinarySearch(except, e.Zone); !found {
-			events = append(events, e)
-		}
+func eventsOf(found []fleets.Event) []Event {
+	if len(found) == 0 {
+		return nil
+	}
+	events := make([]Event, len(found))
+	for i, e := range found {
+		events[i] = Event{Kind(e.Kind), e.Member, e.Zone, e.Point, e.At}
 	}
 	return events
-}
-
-// appendSilence appends the events of a member that has gone silent.
-func appendSilence(events []Event, s State) []Event {
-	events = appendChanges(events, Event{Leave, s.Member, "", s.Point, s.Deadline}, s.Zones, nil)
-	return append(events, Event{Silent, s.Member, "", s.Point, s.Deadline})
 }

@@ -11,27 +11,25 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/geo/zone"
-	"github.com/footfall/footfall/internal/buckets"
+	"github.com/footfall/footfall/internal/engine"
+	"github.com/footfall/footfall/internal/kind/fleets"
+	"github.com/footfall/footfall/internal/kind/indexes"
 	"github.com/footfall/footfall/internal/snapshot"
 )
 
-// Errors that the package's calls wrap. A bad point or query gets package geo's.
+// Errors that the package's calls wrap. A bad point, query or attribute gets package geo's.
 var (
-	ErrConfig  = buckets.ErrConfig
+	ErrConfig  = engine.ErrConfig
 	ErrCorrupt = snapshot.ErrCorrupt // truncated, damaged or not a fleet
 	ErrVersion = snapshot.ErrVersion // saved by a newer release
-)
-
-var (
-	errNotMade  = fmt.Errorf("fleet: %w: make a Fleet with New", ErrConfig)
-	errNilStore = fmt.Errorf("%w: a nil *MemoryStore", ErrConfig)
 )
 
 // Config configures a [Fleet]. The zero Config is in memory, and has no zones.
@@ -44,101 +42,121 @@ type Config struct {
 	// Nil gives no Enter or Leave.
 	Zones *zone.Set
 
+	// Margin is how far outside a zone a member must be to leave it. It still enters at the
+	// edge. Set it above the error of the GPS, and a van that is parked on a border enters once.
+	Margin geo.Distance
+
 	Now   func() time.Time // nil: time.Now
 	Store Store            // nil: a new MemoryStore
 }
 
 // A Fleet is a set of moving members. Make one with [New]. It is safe for
 // concurrent use.
-type Fleet struct{ config Config }
+type Fleet fleets.Fleet
+
+func (f *Fleet) core() *fleets.Fleet { return (*fleets.Fleet)(f) }
 
 // New returns a Fleet, or [ErrConfig].
 func New(c Config) (*Fleet, error) {
 	if c.Silence < 0 {
 		return nil, fmt.Errorf("fleet: %w: Silence %v must be zero or more", ErrConfig, c.Silence)
 	}
-	if err := buckets.CheckStore(c.Store); err != nil {
+	if !(c.Margin >= 0) { // NaN too
+		return nil, fmt.Errorf("fleet: %w: Margin %v must be zero or more", ErrConfig, c.Margin)
+	}
+	store, err := fleets.Spec.Open(c.Store)
+	if err != nil {
 		return nil, wrap(err)
 	}
 	if c.Now == nil {
 		c.Now = time.Now
 	}
-	if c.Store == nil {
-		c.Store = new(MemoryStore)
-	}
-	return &Fleet{c}, nil
-}
-
-// now starts a call, unless f was not made by New.
-func (f *Fleet) now() (time.Time, error) {
-	if f == nil || f.config.Store == nil {
-		return time.Time{}, errNotMade
-	}
-	return f.config.Now(), nil
+	rules := fleets.Rules{Silence: c.Silence, Margin: c.Margin, Zones: c.Zones, Now: c.Now}
+	return (*Fleet)(fleets.NewFleet(rules, store)), nil
 }
 
 // Report moves member to p, and returns a Leave for each zone that it has left
-// and then an Enter for each that it has entered, in order of name.
+// and then an Enter for each that it has entered, in order of name. The member keeps its
+// attributes. The fix counts as taken now, and is never ignored.
 //
 // If the member had gone silent and nobody has swept it, the events that the
 // sweep would have given come first.
 func (f *Fleet) Report(ctx context.Context, member string, p geo.Point) ([]Event, error) {
-	now, err := f.now()
-	if err != nil {
-		return nil, err
-	}
-	state := State{Member: member, Point: p, Zones: f.config.Zones.Containing(p)}
-	if f.config.Silence > 0 {
-		state.Deadline = now.Add(f.config.Silence)
-	}
-	if err := state.Validate(); err != nil {
-		return nil, wrap(err)
-	}
-	state = state.asStored()
+	return f.report(ctx, fleets.Fix{Member: member, Point: p})
+}
 
-	old, _, err := f.config.Store.Swap(ctx, state)
-	if err != nil {
+// ReportAt is [Fleet.Report] for a fix that was taken at a known time, which its events
+// carry. If the fleet holds a fix of member that was taken in a later millisecond, this one
+// changes nothing and gives no events. [Config.Silence] still runs from now.
+//
+// A fix from the future counts as taken now, so a wrong clock cannot shut out the true fixes
+// that follow. The zero time is an [ErrConfig].
+func (f *Fleet) ReportAt(ctx context.Context, member string, p geo.Point, at time.Time) ([]Event, error) {
+	return f.report(ctx, fleets.Fix{Member: member, Point: p, Timed: true, At: at})
+}
+
+// ReportWith is [Fleet.ReportAt], and replaces all of member's attributes in the same write.
+// A fix that is ignored leaves them as they were.
+func (f *Fleet) ReportWith(ctx context.Context, member string, p geo.Point, at time.Time, a geo.Attrs) ([]Event, error) {
+	return f.report(ctx, fleets.Fix{Member: member, Point: p, Timed: true, At: at, Attrs: &a})
+}
+
+// A reportBuffer is the memory that a report needs. It is reused, so that one which changes no
+// zone allocates nothing.
+type reportBuffer struct {
+	fleets.Reporting
+	ops    [1]engine.Op
+	events []fleets.Event
+}
+
+var reportBuffers = sync.Pool{New: func() any { return new(reportBuffer) }}
+
+func (f *Fleet) report(ctx context.Context, fix fleets.Fix) ([]Event, error) {
+	b := reportBuffers.Get().(*reportBuffer)
+	if err := f.core().Plan(&b.Reporting, fix); err != nil {
 		return nil, wrap(err)
 	}
-	var events []Event
-	if old.IsSilent(now) {
-		events = appendSilence(events, old)
-		old.Zones = nil
+	b.ops[0] = &b.Op
+	if err := f.core().Home().Write(ctx, b.ops[:]...); err != nil {
+		return nil, wrap(err)
 	}
-	if slices.Equal(old.Zones, state.Zones) {
-		return events, nil
+	defer reportBuffers.Put(b)
+	b.events = b.AppendEvents(b.events[:0])
+	return eventsOf(b.events), nil
+}
+
+// SetAttrs replaces all of member's attributes, and is no report. They last until
+// [Fleet.Remove] or [Fleet.Sweep] takes the member out. If it is not in the fleet, SetAttrs
+// does nothing.
+func (f *Fleet) SetAttrs(ctx context.Context, member string, a geo.Attrs) (found bool, err error) {
+	store, _, err := f.core().Start()
+	packed, badAttrs := indexes.Pack(member, a)
+	if err := cmp.Or(err, badAttrs); err != nil {
+		return false, wrap(err)
 	}
-	events = appendChanges(events, Event{Leave, member, "", state.Point, now}, old.Zones, state.Zones)
-	return appendChanges(events, Event{Enter, member, "", state.Point, now}, state.Zones, old.Zones), nil
+	op := &fleets.SetAttrs{Member: member, Attrs: packed}
+	if err := store.Write(ctx, op); err != nil {
+		return false, wrap(err)
+	}
+	return op.Found, nil
 }
 
 // Remove takes member out of the fleet, as at the end of a shift, and returns a
 // Leave for each zone that it was in. One that had gone silent gets the events
 // of a sweep.
 func (f *Fleet) Remove(ctx context.Context, member string) ([]Event, error) {
-	now, err := f.now()
-	if err != nil {
-		return nil, err
-	}
-	old, _, err := f.config.Store.Remove(ctx, member)
+	store, now, err := f.core().Start()
 	if err != nil {
 		return nil, wrap(err)
 	}
-	if old.IsSilent(now) {
-		return appendSilence(nil, old), nil
+	op := &fleets.Remove{Member: member}
+	if err := store.Write(ctx, op); err != nil || !op.Existed {
+		return nil, wrap(err)
 	}
-	return appendChanges(nil, Event{Leave, member, "", old.Point, now}, old.Zones, nil), nil
-}
-
-// Search is [geo.Index.Search] among the members that are not silent, whether or
-// not the others have been swept.
-func (f *Fleet) Search(ctx context.Context, q geo.Query) ([]geo.Hit, error) {
-	now, err := f.now()
-	if err != nil {
-		return nil, err
+	if op.Old.IsSilent(engine.At(now)) {
+		return eventsOf(fleets.AppendSilence(nil, &op.Old)), nil
 	}
-	hits, err := f.config.Store.Search(ctx, SearchRequest{Query: q, Now: now})
-	return hits, wrap(err)
+	return eventsOf(fleets.AppendLeaves(nil, &op.Old, now)), nil
 }
 
 // sweepBatch is how many members one request removes. Other calls run between two.
@@ -153,20 +171,21 @@ const sweepBatch = 256
 // never does, silent members keep their memory, each search must pass over those
 // in its area, and their events come only if they report again.
 func (f *Fleet) Sweep(ctx context.Context) ([]Event, error) {
-	now, err := f.now()
+	store, now, err := f.core().Start()
 	if err != nil {
-		return nil, err
+		return nil, wrap(err)
 	}
-	var events []Event
+	var events []fleets.Event
 	for {
-		silent, err := f.config.Store.Sweep(ctx, SweepRequest{Now: now, Limit: sweepBatch})
-		for _, state := range silent {
-			events = appendSilence(events, state)
+		op := &fleets.Sweep{Time: engine.At(now), Limit: sweepBatch}
+		err := store.Write(ctx, op)
+		for i := range op.Removed {
+			events = fleets.AppendSilence(events, &op.Removed[i])
 		}
-		if err != nil || len(silent) < sweepBatch {
-			return events, wrap(err)
+		if err != nil || len(op.Removed) < sweepBatch {
+			return eventsOf(events), wrap(err)
 		}
 	}
 }
 
-func wrap(err error) error { return buckets.Wrap("fleet", err) }
+func wrap(err error) error { return engine.Wrap("fleet", err) }
