@@ -1,180 +1,71 @@
 package uv
 
 import (
-	"cmp"
 	"context"
-	"strings"
-	"time"
+	"fmt"
+	"io"
 
-	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/hll/uv/internal/tally"
 	"github.com/footfall/footfall/internal/buckets"
-	"github.com/footfall/footfall/internal/hllcore"
+	"github.com/footfall/footfall/internal/engine"
+	"github.com/footfall/footfall/internal/job"
+	"github.com/footfall/footfall/internal/kind/visitors"
+	"github.com/footfall/footfall/internal/snapshot"
 )
 
-// A MemoryStore is a [Store] in memory, with every optional ability. The zero
-// MemoryStore is empty and ready to use. Once a bucket expires, one of the next
-// calls frees it, whichever page that call is about.
-type MemoryStore struct {
-	lender
-	pages    buckets.Table[*pageDays]
-	unpacked packingQueue
-}
+// Errors from [MemoryStore.UnmarshalBinary].
+var (
+	ErrCorrupt = snapshot.ErrCorrupt // truncated, damaged or another kind of value
+	ErrVersion = snapshot.ErrVersion // saved by a newer release
+)
 
-// pageDays holds a page's days, and its total under the date allTime.
-type pageDays = buckets.Days[tally.Tally]
+// A Store says where a [Counter] keeps its sketches. It comes from a DB's Visitors method,
+// or is a [*MemoryStore].
+type Store interface{ job.Sealed[visitors.Reader] }
 
-var allTime civil.Date
+// A MemoryStore is a [Store] in memory that can be saved and loaded. The zero MemoryStore
+// is empty and ready to use. It is safe for concurrent use.
+type MemoryStore struct{ memory }
 
-// onStack is how many hashes or tallies a call handles without allocating.
-const onStack = 32
+type memory = job.Memory[visitors.Reader]
 
-// check refuses a nil store, and a call whose context has ended.
-func (s *MemoryStore) check(ctx context.Context) error {
-	if s == nil {
-		return buckets.ErrNilStore
-	}
-	return ctx.Err()
-}
-
-// table returns the pages for a call that cannot fail. A nil store has none.
-func (s *MemoryStore) table() *buckets.Table[*pageDays] {
+// ref returns the pages for a call that only reads. A nil store has none.
+func (s *MemoryStore) ref() engine.Ref {
 	if s == nil {
 		s = new(MemoryStore)
 	}
-	return &s.pages
+	return visitors.Spec.Ref(&s.memory)
 }
 
-// Add implements [Store].
-func (s *MemoryStore) Add(ctx context.Context, r AddRequest) error {
-	return s.add(ctx, r, nil)
+// MarshalBinary returns a snapshot of s at one moment, with a version and checksums.
+// Writers go on while it is taken.
+func (s *MemoryStore) MarshalBinary() ([]byte, error) { return s.AppendBinary(nil) }
+
+// AppendBinary is [MemoryStore.MarshalBinary], appending to b.
+func (s *MemoryStore) AppendBinary(b []byte) ([]byte, error) {
+	b, err := s.ref().AppendBinary(b)
+	return b, wrap(err)
 }
 
-// add adds r's visitors, and others of whom only the [hllcore.Hash] is known.
-func (s *MemoryStore) add(ctx context.Context, r AddRequest, hashes []uint64) error {
-	if err := cmp.Or(s.check(ctx), r.Date.Validate()); err != nil {
-		return err
-	}
-	all := append(make([]uint64, 0, onStack), hashes...)
-	for _, visitor := range r.Visitors {
-		all = append(all, hllcore.Hash(visitor))
-	}
-	for _, page := range s.unpacked.take(r.Date, r.Now) {
-		s.pack(page)
-	}
-
-	page := s.pages.Edit(r.Page, r.Now)
-	defer page.Close()
-	totalWasPacked := addTo(&page, allTime, r.TotalExpires, all)
-	dayWasPacked := addTo(&page, r.Date, r.Expires, all)
-	if totalWasPacked || dayWasPacked {
-		s.unpacked.add(r.Page)
-	}
-	return nil
+// WriteTo streams what [MemoryStore.MarshalBinary] returns. W may use the store.
+func (s *MemoryStore) WriteTo(w io.Writer) (int64, error) {
+	n, err := s.ref().WriteTo(w)
+	return n, wrap(err)
 }
 
-// addTo adds visitors to one of a page's tallies. A new one counts as packed.
-func addTo(page *buckets.Edit[*pageDays], date civil.Date, expires time.Time, hashes []uint64) (wasPacked bool) {
-	visitors := ensureTally(page, date, buckets.DeadlineOf(expires))
-	wasPacked = visitors.IsSettled()
-	for _, hash := range hashes {
-		visitors.Add(hash)
+// UnmarshalBinary replaces the contents of s with a snapshot's. If it returns
+// [ErrCorrupt] or [ErrVersion], s is as it was.
+func (s *MemoryStore) UnmarshalBinary(data []byte) error {
+	if s == nil {
+		return wrap(fmt.Errorf("%w: the memory store is a nil pointer", ErrConfig))
 	}
-	return wasPacked
+	return wrap(s.ref().UnmarshalBinary(data))
 }
 
-// ensureTally returns one of a page's tallies to write to. When the page gains a
-// day, its other days are taken to be over, and are packed.
-func ensureTally(page *buckets.Edit[*pageDays], date civil.Date, expires buckets.Deadline) *tally.Tally {
-	day, made := buckets.EnsureDay(page, date, expires)
-	if made {
-		days := page.Value.All()
-		for i := range days {
-			if days[i].Date() != allTime {
-				days[i].Value.Settle()
-			}
-		}
-	}
-	return &day.Value
+// MergeInto adds the visitors of s to another store, such as a DB's, and leaves out what has
+// expired by the real time. Where both have views of a page on a day, the greater count
+// stays. So doing it again changes nothing, and after an error it can simply be repeated.
+func (s *MemoryStore) MergeInto(ctx context.Context, dst Store) error {
+	return wrap(buckets.Merge(ctx, visitors.Spec, s, dst, func(items []visitors.Item) engine.Op {
+		return &visitors.Import{Items: items}
+	}))
 }
-
-// Count implements [Store].
-func (s *MemoryStore) Count(ctx context.Context, r CountRequest) (int64, error) {
-	if err := cmp.Or(s.check(ctx), civil.ValidateRange(r.From, r.To)); err != nil {
-		return 0, err
-	}
-	return s.count(r), nil
-}
-
-// Total implements [Store].
-func (s *MemoryStore) Total(ctx context.Context, r TotalRequest) (int64, error) {
-	if err := s.check(ctx); err != nil {
-		return 0, err
-	}
-	return s.count(CountRequest{Pages: r.Pages, From: allTime, To: allTime, Now: r.Now}), nil
-}
-
-func (s *MemoryStore) count(r CountRequest) int64 {
-	pages := s.pages.Read(r.Now, r.Pages...)
-	defer pages.Close()
-	tallies := make([]*tally.Tally, 0, onStack)
-	for _, page := range r.Pages {
-		tallies = appendTallies(tallies, pages.Get(page), r.From, r.To)
-	}
-	return tally.Count(tallies...)
-}
-
-func appendTallies(dst []*tally.Tally, page *pageDays, from, to civil.Date) []*tally.Tally {
-	days := page.Range(from, to)
-	for i := range days {
-		dst = append(dst, &days[i].Value)
-	}
-	return dst
-}
-
-// Top implements [TopStore]. It counts only the pages whose days have enough
-// visitors between them to enter the ranking.
-func (s *MemoryStore) Top(ctx context.Context, r TopRequest) ([]PageCount, error) {
-	if err := cmp.Or(s.check(ctx), civil.ValidateRange(r.From, r.To), buckets.CheckLimit(r.N)); err != nil {
-		return nil, err
-	}
-	ranking := buckets.Ranking[PageCount]{N: r.N, Compare: busiestFirst}
-	var tallies []*tally.Tally
-	rank := func(pages map[string]*pageDays) {
-		for name, page := range pages {
-			tallies = appendTallies(tallies[:0], page, r.From, r.To)
-			if !ranking.Admits(PageCount{name, tally.AtMost(tallies...)}) {
-				continue
-			}
-			if n := tally.Count(tallies...); n > 0 {
-				ranking.Offer(PageCount{name, n})
-			}
-		}
-	}
-	for range s.pages.Scan(r.Now, rank) {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-	}
-	return ranking.First(), nil
-}
-
-func busiestFirst(a, b PageCount) int {
-	if a.Visitors != b.Visitors {
-		return cmp.Compare(b.Visitors, a.Visitors)
-	}
-	return strings.Compare(a.Page, b.Page)
-}
-
-// Forget implements [ForgetStore].
-func (s *MemoryStore) Forget(ctx context.Context, page string) error {
-	if err := s.check(ctx); err != nil {
-		return err
-	}
-	s.unpacked.forget(page)
-	s.pages.Delete(page)
-	return nil
-}
-
-// Len returns the number of buckets, days and totals together.
-func (s *MemoryStore) Len() int { return s.table().Len() }

@@ -111,9 +111,6 @@ func (t *Table[T]) insert(row *Row[T], i int, empty Bucket[T]) {
 	t.schedule(row, min(row.earliest, empty.Expires))
 }
 
-// Delete removes a name and all its buckets.
-func (t *Table[T]) Delete(name string) { t.Free(name, engine.Never) }
-
 func (t *Table[T]) add(name string) *Row[T] {
 	row := &Row[T]{name: strings.Clone(name), earliest: engine.Never} // the name may be part of something large
 	t.place(row)

@@ -14,7 +14,7 @@ import (
 
 // canReadSparse reports whether axiom's sketch behaves as this package needs.
 // Its layout is private, and an app's build may select a release with another.
-// Then a tally stays a list of keys until it is full: slower, but as right.
+// Then a tally stays a set of keys until it is full: slower, but as right.
 var canReadSparse = sync.OnceValue(func() bool { return givesKeysBack(keysIn) })
 
 // givesKeysBack takes a sketch through all the sizes that a tally does, with
@@ -92,7 +92,7 @@ func keysIn(sk *hyperloglog.Sketch) []key {
 		}
 	}
 	slices.Sort(loose)
-	return union(sorted, slices.Compact(loose))
+	return appendUnion(make([]key, 0, len(sorted)+len(loose)), sorted, slices.Compact(loose))
 }
 
 // keyOfEntry converts an entry of axiom's sparse sketch, which is prefix<<1,

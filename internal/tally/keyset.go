@@ -1,0 +1,154 @@
+package tally
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// A keySet is a hash table of keys, four bytes to a slot, where zero is a free slot. A key
+// goes in the first free slot from the one that its top bits pick. So adding one reads a
+// single line of the cache, as a rule, and the keys lie almost in order.
+type keySet []byte
+
+const (
+	slotSize = 4
+	keyBits  = prefixBits + rankBits
+
+	// A set grows fourfold from fewestSlots to manySlots, and twofold after that.
+	fewestSlots = 16
+	manySlots   = 256
+)
+
+// newKeySet returns a set with room for n keys.
+func newKeySet(n int) keySet {
+	slots := fewestSlots
+	for isCrowded(n, slots) {
+		if slots < manySlots {
+			slots *= 2
+		}
+		slots *= 2
+	}
+	return make(keySet, slots*slotSize)
+}
+
+func isCrowded(keys, slots int) bool { return 4*keys > 3*slots }
+
+// keySetOf returns a set of distinct keys, with room for one more.
+func keySetOf(keys []key) keySet {
+	s := newKeySet(len(keys) + 1)
+	for _, k := range keys {
+		s.put(k)
+	}
+	return s
+}
+
+func (s keySet) slots() int      { return len(s) / slotSize }
+func (s keySet) at(slot int) key { return key(binary.LittleEndian.Uint32(s[slot*slotSize:])) }
+
+// find returns the slot where k is, or would go.
+func (s keySet) find(k key) (slot int, found bool) {
+	slot = int(uint64(k) * uint64(s.slots()) >> keyBits)
+	for s.at(slot) != k && s.at(slot) != 0 {
+		slot = (slot + 1) & (s.slots() - 1)
+	}
+	return slot, s.at(slot) == k
+}
+
+func (s keySet) has(k key) bool {
+	_, found := s.find(k)
+	return found
+}
+
+// put adds k to a set that has room, and reports whether it is new.
+func (s keySet) put(k key) (added bool) {
+	slot, found := s.find(k)
+	binary.LittleEndian.PutUint32(s[slot*slotSize:], uint32(k))
+	return !found
+}
+
+// withRoom returns s, which has n keys, or else a larger copy.
+func (s keySet) withRoom(n int) keySet {
+	if !isCrowded(n+1, s.slots()) {
+		return s
+	}
+	larger := newKeySet(n + 1)
+	for slot := range s.slots() {
+		if k := s.at(slot); k != 0 {
+			larger.put(k)
+		}
+	}
+	return larger
+}
+
+// sorted returns the keys in order, in buffer if that has room.
+func (s keySet) sorted(buffer []key) []key {
+	keys := buffer[:0]
+	for slot := range s.slots() {
+		k := s.at(slot)
+		if k == 0 {
+			continue
+		}
+		// Each is at most a few places out, so an insertion sort is the quickest.
+		i := len(keys)
+		keys = append(keys, k)
+		for ; i > 0 && keys[i-1] > k; i-- {
+			keys[i] = keys[i-1]
+		}
+		keys[i] = k
+	}
+	return keys
+}
+
+// packedKeys holds sorted keys in about three bytes each. Each key is a uvarint of how far
+// its prefix is above the last one's, doubled. One is added if the key has a rank, which
+// then follows in a byte. The bytes never change.
+type packedKeys []byte
+
+func pack(keys []key) packedKeys {
+	s := borrowScratch()
+	defer s.release()
+	b := s.bytes[:0]
+	var last key
+	for _, k := range keys {
+		prefix, rank := k>>rankBits, byte(k%(1<<rankBits))
+		step := uint64(prefix-last) << 1
+		if rank == 0 {
+			b = binary.AppendUvarint(b, step)
+		} else {
+			b = append(binary.AppendUvarint(b, step|1), rank)
+		}
+		last = prefix
+	}
+	s.bytes = b
+	return append(make(packedKeys, 0, len(b)), b...)
+}
+
+// all yields the keys in order.
+func (p packedKeys) all(yield func(key) bool) {
+	var prefix key
+	for len(p) > 0 {
+		step, n := binary.Uvarint(p)
+		p = p[n:]
+		prefix += key(step >> 1)
+		k := prefix << rankBits
+		if step&1 == 1 {
+			k |= key(p[0])
+			p = p[1:]
+		}
+		if !yield(k) {
+			return
+		}
+	}
+}
+
+// sorted returns the keys, in buffer if that has room.
+func (p packedKeys) sorted(buffer []key) []key { return slices.AppendSeq(buffer[:0], p.all) }
+
+func (p packedKeys) has(k key) bool {
+	for held := range p.all {
+		if held >= k {
+			return held == k
+		}
+	}
+	return false
+}
