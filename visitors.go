@@ -14,7 +14,7 @@ func (db *DB) Visitors() uv.Store {
 	return job.Store[visitors.Reader]{Writer: db.home(), Reader: db.home().Visitors(), Key: db.key(visitors.Kind, "")}
 }
 
-// Visit adds a [uv.Counter.Visit].
+// Visit adds a [uv.Counter.Visit]. With no visitors, it adds nothing.
 func (b *Batch) Visit(c *uv.Counter, page string, at time.Time, visitors ...string) {
 	b.visit(c, page, at, visitors)
 }

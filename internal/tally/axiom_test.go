@@ -31,21 +31,21 @@ func TestEveryFormGivesTheSameAnswers(t *testing.T) {
 	for _, n := range sizes {
 		names := visitors("u", n)
 		canReadSparse = usable
-		want := tallyOf(names...)
+		want := filledWith(names...)
 
-		settled := tallyOf(names[:n/2]...)
+		settled := filledWith(names[:n/2]...)
 		settled.Settle()
 		settled.addAll(names[n/2:]...)
 		settled.Settle()
 
-		original := tallyOf(names...)
+		original := filledWith(names...)
 		clone := original.Clone()
 		original.addAll(visitors("later", 50)...)
 
 		canReadSparse = func() bool { return false }
-		for form, got := range map[string]*Tally{"settled": settled, "cloned": &clone, "without axiom": tallyOf(names...)} {
-			if Count(got) != Count(want) || AtMost(got) < Count(want) || !bytes.Equal(got.Append(nil), want.Append(nil)) {
-				t.Errorf("%d visitors, %s: counted %d, at most %d; want %d and the same bytes", n, form, Count(got), AtMost(got), Count(want))
+		for form, got := range map[string]*Tally{"settled": settled, "cloned": &clone, "without axiom": filledWith(names...)} {
+			if count(got) != count(want) || AtMost(got) < count(want) || !bytes.Equal(got.Append(nil), want.Append(nil)) {
+				t.Errorf("%d visitors, %s: counted %d, at most %d; want %d and the same bytes", n, form, count(got), AtMost(got), count(want))
 			}
 		}
 	}

@@ -14,7 +14,7 @@ func heapPerTally(n int) float64 {
 	names, ts := visitors("u", n), make([]*Tally, 100_000/(n+20))
 	before := float64(heap.Live())
 	for i := range ts {
-		ts[i] = tallyOf(names...)
+		ts[i] = filledWith(names...)
 	}
 	after := float64(heap.Live())
 	runtime.KeepAlive(names)
@@ -50,7 +50,7 @@ func BenchmarkFill(b *testing.B) {
 		b.Run(strconv.Itoa(n), func(b *testing.B) {
 			names := visitors("u", n)
 			for b.Loop() {
-				tallyOf(names...)
+				filledWith(names...)
 			}
 		})
 	}
@@ -61,7 +61,7 @@ func BenchmarkCount30(b *testing.B) {
 		b.Run(strconv.Itoa(n), func(b *testing.B) {
 			days := spread(rand.New(rand.NewPCG(1, 0)), visitors("u", n), 30)
 			for b.Loop() {
-				Count(days...)
+				count(days...)
 			}
 		})
 	}

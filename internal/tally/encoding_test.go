@@ -16,18 +16,18 @@ import (
 func load(data []byte) (*Tally, error) {
 	r := snapshot.NewReader(data)
 	t := Read(r)
-	return t, r.Finish()
+	return &t, r.Finish()
 }
 
 func TestSameVisitorsSameBytes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 0))
 	for _, n := range sizes {
 		names := visitors("u", n)
-		want := tallyOf(names...).Append(nil)
+		want := filledWith(names...).Append(nil)
 		if !bytes.Equal(spread(rng, names, 1)[0].Append(nil), want) {
 			t.Errorf("%d visitors: the bytes depend on their order", n)
 		}
-		resumed, err := load(tallyOf(names[:n/2]...).Append(nil))
+		resumed, err := load(filledWith(names[:n/2]...).Append(nil))
 		resumed.addAll(names[n/2:]...)
 		if err != nil || !bytes.Equal(resumed.Append(nil), want) {
 			t.Errorf("%d visitors: the bytes differ after saving halfway (%v)", n, err)
@@ -45,9 +45,9 @@ func TestGolden(t *testing.T) {
 	var built []byte
 	for _, c := range [][2]int{{5, 5}, {300, 300}, {100_000, 100425}} {
 		names := visitors("u", c[0])
-		built = tallyOf(names...).Append(built)
-		if loaded := Read(r); Count(loaded) != int64(c[1]) || Count(loaded, tallyOf(names...)) != int64(c[1]) {
-			t.Errorf("%d visitors: got %d, want %d, with them again or not", c[0], Count(loaded), c[1])
+		built = filledWith(names...).Append(built)
+		if loaded := new(Read(r)); count(loaded) != int64(c[1]) || count(loaded, filledWith(names...)) != int64(c[1]) {
+			t.Errorf("%d visitors: got %d, want %d, with them again or not", c[0], count(loaded), c[1])
 		}
 	}
 	if err := r.Finish(); err != nil || !bytes.Equal(built, golden) {
@@ -80,7 +80,7 @@ func TestReadRefusesDamage(t *testing.T) {
 		[]byte("\x01" + strings.Repeat("\xff", hllcore.DenseSize)),
 	}
 	for _, n := range []int{50, 5000} {
-		good := tallyOf(visitors("u", n)...).Append(nil)
+		good := filledWith(visitors("u", n)...).Append(nil)
 		for size := range good {
 			bad = append(bad, good[:size])
 		}
@@ -94,7 +94,7 @@ func TestReadRefusesDamage(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	for _, n := range []int{0, 3, 40, 4000} {
-		f.Add(tallyOf(visitors("u", n)...).Append(nil))
+		f.Add(filledWith(visitors("u", n)...).Append(nil))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		tally, err := load(data)
@@ -104,10 +104,10 @@ func FuzzRead(f *testing.F) {
 		tally.addAll("one more")
 		saved := tally.Append(nil)
 		again, err := load(saved)
-		if err != nil || !bytes.Equal(again.Append(nil), saved) || Count(again, tally) != Count(tally) {
+		if err != nil || !bytes.Equal(again.Append(nil), saved) || count(again, tally) != count(tally) {
 			t.Fatalf("saving and loading changed the tally (%v)", err)
 		}
-		if tally.sketch().Count() == 0 {
+		if tally.asSketch().Count() == 0 {
 			t.Fatal("the sketch is empty")
 		}
 	})

@@ -2,6 +2,7 @@ package tally
 
 import (
 	"bytes"
+	"context"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -27,7 +28,7 @@ func visitors(prefix string, n int) []string {
 	return names
 }
 
-func tallyOf(visitors ...string) *Tally {
+func filledWith(visitors ...string) *Tally {
 	t := new(Tally)
 	t.addAll(visitors...)
 	return t
@@ -53,8 +54,8 @@ func TestSmallCountsAreAllButExact(t *testing.T) {
 		misses := 0
 		for trial := range c.trials {
 			names := visitors(strconv.Itoa(trial)+":", c.visitors)
-			got := Count(tallyOf(names...))
-			if week := Count(spread(rng, names, 7)...); week != got {
+			got := count(filledWith(names...))
+			if week := count(spread(rng, names, 7)...); week != got {
 				t.Fatalf("%d visitors, trial %d: %d in one tally and %d over seven", c.visitors, trial, got, week)
 			}
 			if got > int64(c.visitors) || got < int64(c.visitors-c.slack) {
@@ -75,7 +76,7 @@ func TestLargeCountsEqualRedis(t *testing.T) {
 		c.PFAdd(t.Context(), "k", names)
 		want := c.PFCount(t.Context(), "k").Val()
 		for _, days := range []int{1, 2, 30} {
-			if got := Count(spread(rng, names, days)...); got != want {
+			if got := count(spread(rng, names, days)...); got != want {
 				t.Errorf("%d visitors over %d days: got %d, want %d", n, days, got, want)
 			}
 		}
@@ -96,12 +97,12 @@ func TestUnionOfAnyForms(t *testing.T) {
 				s.Add(slices.Concat(a, b)...)
 				want = s.Count()
 			}
-			if ta := tallyOf(a...); Count(ta, nil, tallyOf(b...), ta) != want {
-				t.Errorf("%d and %d visitors: got %d, want %d", m, n, Count(ta, tallyOf(b...)), want)
+			if ta := filledWith(a...); count(ta, new(Tally), filledWith(b...), ta) != want {
+				t.Errorf("%d and %d visitors: got %d, want %d", m, n, count(ta, filledWith(b...)), want)
 			}
 		}
 	}
-	if Count() != 0 || Count(nil) != 0 {
+	if count() != 0 || count(new(Tally)) != 0 {
 		t.Error("no tally has visitors")
 	}
 }
@@ -110,10 +111,10 @@ func TestUnionOfAnyForms(t *testing.T) {
 func TestManySmallTalliesCostWhatTheyHold(t *testing.T) {
 	for _, n := range []int{300, maxKeys - 1, maxKeys + 1, 2 * maxKeys} {
 		names := visitors("u", n)
-		ts := append(spread(rand.New(rand.NewPCG(3, 0)), names, n), tallyOf(names[:40]...))
+		ts := append(spread(rand.New(rand.NewPCG(3, 0)), names, n), filledWith(names[:40]...))
 		var got int64
-		copied := heap.Allocated(func() { got = Count(ts...) })
-		if want := Count(tallyOf(names...)); got != want {
+		copied := heap.Allocated(func() { got = count(ts...) })
+		if want := count(filledWith(names...)); got != want {
 			t.Errorf("%d visitors: got %d, want %d", n, got, want)
 		}
 		if copied > int64(20_000+100*n) {
@@ -127,8 +128,8 @@ func TestSketchLosesNothing(t *testing.T) {
 		names := visitors("u", n)
 		var want hll.Sketch
 		want.Add(names...)
-		tally := tallyOf(names...)
-		before, s := tally.Append(nil), tally.sketch()
+		tally := filledWith(names...)
+		before, s := tally.Append(nil), tally.asSketch()
 		got, _ := s.MarshalBinary()
 		if want, _ := want.MarshalBinary(); !bytes.Equal(got, want) {
 			t.Errorf("%d visitors: the sketch differs from one that was given them", n)
@@ -162,7 +163,7 @@ func TestKeysKeepEveryRank(t *testing.T) {
 }
 
 func TestTurnsFullInTime(t *testing.T) {
-	if tallyOf(visitors("u", maxKeys)...).isFull() || !tallyOf(visitors("u", maxKeys+checkEvery)...).isFull() {
+	if filledWith(visitors("u", maxKeys)...).form != small || filledWith(visitors("u", maxKeys+checkEvery)...).form != full {
 		t.Errorf("a tally must turn full between %d and %d visitors", maxKeys, maxKeys+checkEvery)
 	}
 }
@@ -170,15 +171,15 @@ func TestTurnsFullInTime(t *testing.T) {
 // The race detector is the judge of this one.
 func TestReadsDoNotWrite(t *testing.T) {
 	for _, n := range sizes {
-		tally, other := tallyOf(visitors("u", n)...), tallyOf("other")
-		want := Count(tallyOf(visitors("u", n)...))
+		tally, other := filledWith(visitors("u", n)...), filledWith("other")
+		want := count(filledWith(visitors("u", n)...))
 		var wg sync.WaitGroup
 		for range 3 {
 			wg.Go(func() {
-				Count(tally, other)
-				tally.sketch()
+				count(tally, other)
+				tally.asSketch()
 				tally.Append(nil)
-				if got := Count(tally); got != want {
+				if got := count(tally); got != want {
 					t.Errorf("%d visitors: got %d, want %d", n, got, want)
 				}
 			})
@@ -193,10 +194,18 @@ func (t *Tally) addAll(visitors ...string) {
 	}
 }
 
-func (t *Tally) sketch() *hll.Sketch {
+func (t *Tally) asSketch() *hll.Sketch {
 	s := new(hll.Sketch)
 	if err := s.UnmarshalBinary(t.AppendRedis(nil)); err != nil {
 		panic(err)
 	}
 	return s
+}
+
+func count(ts ...*Tally) int64 {
+	n, err := Count(context.Background(), ts...)
+	if err != nil {
+		panic(err)
+	}
+	return n
 }
