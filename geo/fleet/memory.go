@@ -67,7 +67,13 @@ func (s *MemoryStore) MergeInto(ctx context.Context, dst Store) error {
 		return wrap(err)
 	}
 	from := s.ref()
-	return wrap(fleets.Local(from.Engine).Export(ctx, from.Key, func(states []fleets.State) error {
-		return to.Write(ctx, &fleets.Import{States: states})
-	}))
+	for states, err := range fleets.Local(from.Engine).Export(ctx, from.Key) {
+		if err == nil {
+			err = to.Write(ctx, &fleets.Import{States: states})
+		}
+		if err != nil {
+			return wrap(err)
+		}
+	}
+	return nil
 }

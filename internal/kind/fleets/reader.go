@@ -27,10 +27,10 @@ type Reader interface {
 	Count(ctx context.Context, key engine.Key, now engine.Deadline, q geo.Query) (int, error)
 	Clusters(ctx context.Context, key engine.Key, now engine.Deadline, within geo.Area, zoom int, where []geo.Match) ([]geo.Cluster, error)
 
-	// Export hands visit every member's whole state, in no order and in batches that suit an
-	// [Import], until it fails. Visit may keep them. Silent members are included, as their
-	// events are still to come. On Redis, a member may come in more than one batch.
-	Export(ctx context.Context, key engine.Key, visit func([]State) error) error
+	// Export yields every member's whole state, in no order and in batches that suit an
+	// [Import]. The caller may keep them. An error ends it. Silent members are included, as
+	// their events are still to come. On Redis, a member may come in more than one batch.
+	Export(ctx context.Context, key engine.Key) iter.Seq2[[]State, error]
 }
 
 // Spec is how to keep a fleet in memory.
@@ -56,32 +56,35 @@ func (l local) Member(ctx context.Context, key engine.Key, member string) (s Sta
 // exportBatch is how many members one batch of an export has.
 const exportBatch = 256
 
-func (l local) Export(ctx context.Context, key engine.Key, visit func([]State) error) error {
-	var states iter.Seq[State]
-	err := engine.View(ctx, l.ref(key), func(v *Value) error {
-		states = v.all()
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	var batch []State
-	for s := range states {
-		if batch = append(batch, s); len(batch) < exportBatch {
-			continue
+func (l local) Export(ctx context.Context, key engine.Key) iter.Seq2[[]State, error] {
+	return func(yield func([]State, error) bool) {
+		var states iter.Seq[State]
+		err := engine.View(ctx, l.ref(key), func(v *Value) error {
+			states = v.all()
+			return nil
+		})
+		if err != nil {
+			yield(nil, err)
+			return
 		}
-		if err := visit(batch); err != nil {
-			return err
+		var batch []State
+		for s := range states {
+			if batch = append(batch, s); len(batch) < exportBatch {
+				continue
+			}
+			if err := l.engine.Check(ctx); err != nil {
+				yield(nil, err)
+				return
+			}
+			if !yield(batch, nil) {
+				return
+			}
+			batch = nil
 		}
-		if err := l.engine.Check(ctx); err != nil {
-			return err
+		if len(batch) > 0 {
+			yield(batch, nil)
 		}
-		batch = nil
 	}
-	if len(batch) == 0 {
-		return nil
-	}
-	return visit(batch)
 }
 
 // A search reads the members of a fleet that are not silent.
