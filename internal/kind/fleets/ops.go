@@ -1,6 +1,8 @@
 package fleets
 
 import (
+	"cmp"
+
 	"github.com/footfall/footfall/internal/attrs"
 	"github.com/footfall/footfall/internal/engine"
 )
@@ -124,12 +126,18 @@ func (op *Sweep) Apply(value engine.Value) error {
 	return nil
 }
 
-// Import merges whole states, with their attributes, and gives no events. One is taken only if
-// its member is missing or has an earlier deadline, so doing it twice changes nothing. It is
-// never in a batch.
+// Import merges whole states, with their attributes, and gives no events. Doing it twice changes
+// nothing. It is never in a batch. A state is taken if its member is missing, or by the first of
+// these in which the two differ:
+//
+//  1. Taken: the later wins. Deadlines alone cannot tell, as with no Silence they are all Never.
+//  2. Deadline: the later wins.
+//  3. Score: the state that is imported wins.
+//  4. Attrs: it wins only if TakesAttrs, since nothing shows which are newer.
 type Import struct {
 	engine.Head
-	States []State // of different members
+	States     []State // of different members
+	TakesAttrs bool
 
 	taken []State // as decided
 	ahead *forecast
@@ -146,9 +154,17 @@ func (op *Import) Prepare(tx engine.Tx) error {
 	return nil
 }
 
+// Supersedes reports whether s is taken in place of a state that is held with some attributes.
+func (op *Import) Supersedes(s, held *State, heldAttrs attrs.Packed) bool {
+	if order := cmp.Or(cmp.Compare(s.Taken, held.Taken), cmp.Compare(s.Deadline, held.Deadline)); order != 0 {
+		return order > 0
+	}
+	return s.Score != held.Score || op.TakesAttrs && s.Attrs != heldAttrs
+}
+
 func (op *Import) newer(v *Value, ahead *forecast) (states []State) {
 	for _, s := range op.States {
-		if held, exists := ahead.find(v, s.Member); !exists || held.Deadline < s.Deadline {
+		if held, exists := ahead.find(v, s.Member); !exists || op.Supersedes(&s, &held, v.attrsOf(s.Member)) {
 			states = append(states, s)
 		}
 	}
