@@ -93,3 +93,34 @@ func ExampleTracker_Standings() {
 	}
 	// Output: remind bob
 }
+
+// At 02:00 UTC it is 8 March in Tokyo, and still the 7th in Los Angeles.
+func ExampleTracker_TopAt() {
+	ctx := context.Background()
+	tracker, err := streak.NewTracker(streak.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for user, days := range map[string][]int{"aiko": {6, 7, 8}, "luis": {5, 6}} {
+		for _, day := range days {
+			if _, err := tracker.CheckIn(ctx, user, civil.Date{Year: 2024, Month: 3, Day: day}); err != nil {
+				log.Fatal(err)
+			}
+		}
+	}
+	clocks := map[string]civil.Clock{
+		"aiko": {Location: time.FixedZone("JST", 9*60*60)},
+		"luis": {Location: time.FixedZone("PST", -8*60*60)},
+	}
+	now := time.Date(2024, 3, 8, 2, 0, 0, 0, time.UTC)
+	top, err := tracker.TopAt(ctx, now, func(user string) civil.Clock { return clocks[user] }, 10)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, s := range top {
+		fmt.Println(s.User, s.Run.Days)
+	}
+	// Output:
+	// aiko 3
+	// luis 2
+}
