@@ -1,7 +1,6 @@
 package geo
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/footfall/footfall/internal/attrs"
@@ -37,18 +36,13 @@ type Cluster struct {
 // It takes most members about a hundred at a time, so it is far quicker than listing
 // them. A [Radius] or a [Box] has no centre here, and is an [ErrQuery].
 func (x *Index) Clusters(within Area, zoom int, where ...Match) ([]Cluster, error) {
-	return x.ClustersContext(context.Background(), within, zoom, where...)
-}
-
-// ClustersContext is [Index.Clusters], but gives up with ctx's error soon after ctx ends.
-func (x *Index) ClustersContext(ctx context.Context, within Area, zoom int, where ...Match) ([]Cluster, error) {
 	if err := checkClusters(within, zoom, where); err != nil {
 		return nil, fmt.Errorf("geo: %w: %w", ErrQuery, err)
 	}
-	if err := ctx.Err(); err != nil || x == nil {
-		return nil, err
+	if x == nil {
+		return nil, nil
 	}
-	r := newReading(ctx, x)
+	r := newReading(x)
 	defer r.Release()
 	found, err := r.Clusters(spatial.Query{Area: spatial.Open(within), Where: where}, zoom)
 	if err != nil || len(found) == 0 {

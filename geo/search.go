@@ -29,7 +29,7 @@ func (x *Index) Search(q Query) ([]Hit, error) { return x.AppendSearch(nil, q) }
 // If dst has room, it allocates nothing, unless q has WithAttrs or the search has to
 // look at tens of thousands of members.
 func (x *Index) AppendSearch(dst []Hit, q Query) ([]Hit, error) {
-	return appendSearch(context.Background(), dst, &q, x)
+	return appendSearch(dst, &q, x)
 }
 
 // Search searches several indexes as if they were one, such as an index for
@@ -41,19 +41,14 @@ func (x *Index) AppendSearch(dst []Hit, q Query) ([]Hit, error) {
 // [Farthest], an [Unsorted] few or a later page, each hit is also looked up in the
 // indexes that could have it nearer.
 func Search(q Query, indexes ...*Index) ([]Hit, error) {
-	return SearchContext(context.Background(), q, indexes...)
+	return appendSearch(nil, &q, indexes...)
 }
 
-// SearchContext is [Search], but gives up with ctx's error soon after ctx ends.
-func SearchContext(ctx context.Context, q Query, indexes ...*Index) ([]Hit, error) {
-	return appendSearch(ctx, nil, &q, indexes...)
-}
-
-func appendSearch(ctx context.Context, dst []Hit, q *Query, indexes ...*Index) ([]Hit, error) {
+func appendSearch(dst []Hit, q *Query, indexes ...*Index) ([]Hit, error) {
 	if err := q.Validate(); err != nil {
 		return dst, err
 	}
-	r := newReading(ctx, indexes...)
+	r := newReading(indexes...)
 	defer r.Release()
 
 	var packed map[string]attrs.Packed // of the latest page
@@ -100,8 +95,8 @@ func fillAttrs(hits []Hit, packed map[string]attrs.Packed) {
 }
 
 // newReading returns a reading of the indexes that are not nil, which must be released.
-func newReading(ctx context.Context, indexes ...*Index) *geocore.Reading {
-	r := geocore.NewReading(ctx, nil)
+func newReading(indexes ...*Index) *geocore.Reading {
+	r := geocore.NewReading(context.Background(), nil)
 	for _, x := range indexes {
 		if x != nil {
 			r.Include(x.core())

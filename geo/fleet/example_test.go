@@ -43,3 +43,26 @@ func Example() {
 	// 09:01:00 ann leave "depot"
 	// 09:01:00 ann silent ""
 }
+
+func ExampleFleet_ReportAt() {
+	ctx := context.Background()
+	vans, err := fleet.New(fleet.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	noon := time.Date(2024, 11, 19, 12, 0, 0, 0, time.UTC)
+	if _, err := vans.ReportAt(ctx, "ann", geo.Point{Lon: 120.16, Lat: 30.27}, noon); err != nil {
+		log.Fatal(err)
+	}
+	// This fix was taken earlier, and held up on its way.
+	if _, err := vans.ReportAt(ctx, "ann", geo.Point{Lon: 120.15, Lat: 30.27}, noon.Add(-time.Minute)); err != nil {
+		log.Fatal(err)
+	}
+
+	ann, _, err := vans.Member(ctx, "ann")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.2f at %s\n", ann.Point.Lon, ann.At.UTC().Format(time.TimeOnly))
+	// Output: 120.16 at 12:00:00
+}

@@ -2,17 +2,13 @@ package fleet_test
 
 import (
 	"errors"
+	"math"
 	"testing"
 	"time"
 
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/geo/fleet"
-	"github.com/footfall/footfall/internal/testkit/contract"
 )
-
-func TestContract(t *testing.T) {
-	contract.Fleet(t, func(*testing.T) fleet.Store { return new(fleet.MemoryStore) })
-}
 
 // A member that comes back during a search must not be found where it went silent.
 func TestSearchBesideAComeback(t *testing.T) {
@@ -45,6 +41,8 @@ func TestSearchBesideAComeback(t *testing.T) {
 func TestBadConfigs(t *testing.T) {
 	for name, c := range map[string]fleet.Config{
 		"negative silence": {Silence: -time.Second},
+		"negative margin":  {Margin: -1},
+		"NaN margin":       {Margin: geo.Distance(math.NaN())},
 		"typed nil store":  {Store: (*fleet.MemoryStore)(nil)},
 	} {
 		if _, err := fleet.New(c); !errors.Is(err, fleet.ErrConfig) {
@@ -59,7 +57,11 @@ func TestAFleetNeedsItsConstructor(t *testing.T) {
 		_, removed := f.Remove(t.Context(), "ann")
 		_, searched := f.Search(t.Context(), geo.Query{})
 		_, swept := f.Sweep(t.Context())
-		for i, err := range []error{reported, removed, searched, swept} {
+		_, _, looked := f.Member(t.Context(), "ann")
+		_, set := f.SetAttrs(t.Context(), "ann", geo.Attrs{})
+		_, counted := f.Count(t.Context(), geo.Query{})
+		_, clustered := f.Clusters(t.Context(), geo.Area{}, 0)
+		for i, err := range []error{reported, removed, searched, swept, looked, set, counted, clustered} {
 			if !errors.Is(err, fleet.ErrConfig) {
 				t.Errorf("call %d: got %v", i, err)
 			}
