@@ -137,6 +137,7 @@ func (e *Engine) adopt(from *Engine) {
 	defer e.unlock(&all)
 	for i := range e.stripes {
 		e.stripes[i].dropValues()
+		e.stripes[i].announce()
 		e.stripes[i].contents = from.stripes[i].contents
 	}
 	e.alarm.reset(from.alarm.at())

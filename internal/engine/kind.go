@@ -63,6 +63,10 @@ type Value interface {
 	// operations call [Tx.Ahead] or [Tx.Draft], need it.
 	Clone() Value
 
+	// DraftLife returns for how many operations a clone is worth keeping up to date,
+	// to spare making another.
+	DraftLife() int
+
 	// Pack appends the whole of a small value, so that it can be kept as bytes.
 	Pack(dst []byte) (packed []byte, isSmall bool)
 
@@ -72,6 +76,9 @@ type Value interface {
 	// Expired returns an operation that frees a bounded amount of what has expired, or
 	// nil if there is none. It is called under the key's lock.
 	Expired(now Deadline) Op
+
+	// Expiring is called when the value's name is given an expiry, or loses it.
+	Expiring()
 
 	// Drop is called when the value is deleted or replaced, or its engine is closed.
 	Drop()
@@ -99,6 +106,9 @@ func (Plain) LoadSnapshot([]byte) error {
 // Clone implements [Value], for a job that never needs it.
 func (Plain) Clone() Value { return nil }
 
+// DraftLife implements [Value].
+func (Plain) DraftLife() int { return 0 }
+
 // Pack implements [Value].
 func (Plain) Pack(dst []byte) ([]byte, bool) { return dst, false }
 
@@ -107,6 +117,9 @@ func (Plain) NextExpiry() Deadline { return Never }
 
 // Expired implements [Value].
 func (Plain) Expired(Deadline) Op { return nil }
+
+// Expiring implements [Value].
+func (Plain) Expiring() {}
 
 // Drop implements [Value].
 func (Plain) Drop() {}

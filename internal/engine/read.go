@@ -59,6 +59,26 @@ func ViewAll[V Value](ctx context.Context, e *Engine, keys []Key, read func([]V)
 	return read(values)
 }
 
+// Changed returns a channel that is closed by the next change to the value, or to one
+// that shares its lock. It is for waiting on a value that does not exist yet.
+func (r Ref) Changed() <-chan struct{} {
+	st := r.Engine.stripeOf(&r.Key)
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	if st.changed == nil {
+		st.changed = make(chan struct{})
+	}
+	return st.changed
+}
+
+// announce closes the channel of [Ref.Changed]. The stripe is locked.
+func (st *stripe) announce() {
+	if st.changed != nil {
+		close(st.changed)
+		st.changed = nil
+	}
+}
+
 func (e *Engine) nowToRead(key *Key) Deadline {
 	if !key.Kind.Named {
 		return longAgo

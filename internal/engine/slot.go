@@ -111,6 +111,9 @@ func (s *state) applyToName(op Op) {
 		if exists {
 			s.expires = op.at
 		}
+		for _, h := range s.values {
+			h.value.Expiring()
+		}
 	}
 }
 
@@ -148,8 +151,10 @@ type slot struct {
 	kinds   uint32   // a bit for each of their kinds' letters
 
 	// draft is a copy of the state with the first drafted of them applied, or nil.
-	draft   *state
-	drafted int
+	// It outlasts them until draftLife more operations have been applied.
+	draft     *state
+	drafted   int
+	draftLife int
 
 	clock jobClock
 }
@@ -164,7 +169,10 @@ func (s *slot) ahead() *state {
 
 func (s *slot) currentDraft() *state {
 	if s.draft == nil {
-		s.draft, s.drafted = s.state.clone(), 0
+		s.draft, s.drafted, s.draftLife = s.state.clone(), 0, 0
+		for _, h := range s.values {
+			s.draftLife += h.value.DraftLife()
+		}
 	}
 	for ; s.drafted < len(s.pending); s.drafted++ {
 		op := s.pending[s.drafted]
@@ -227,9 +235,13 @@ func (s *slot) applyFirst() error {
 	} else {
 		s.pending = s.pending[1:]
 	}
-	if s.drafted > 0 {
+	s.draftLife = max(s.draftLife-1, 0)
+	switch {
+	case s.drafted > 0:
 		s.drafted--
-	} else {
+	case s.draft != nil && s.draftLife > 0 && !startsAfresh(op):
+		_ = s.draft.apply(op) // it has been prepared
+	default:
 		s.draft = nil
 	}
 	s.noteGone(op)
@@ -255,7 +267,10 @@ func (s *slot) noteGone(op Op) {
 	if len(s.pending) > 0 {
 		return
 	}
-	s.soonest, s.kinds, s.draft, s.drafted = Never, 0, nil, 0
+	s.soonest, s.kinds = Never, 0
+	if s.draftLife == 0 {
+		s.draft = nil
+	}
 	if s.deepest > 1 {
 		s.pending, s.deepest = nil, 0 // a large batch must not leave its room behind
 	}

@@ -27,6 +27,8 @@ type stripe struct {
 	contents
 	queue    []*commit
 	position uint64 // of the last record applied
+
+	changed chan struct{} // nil unless somebody waits for a change
 }
 
 type contents struct {

@@ -166,6 +166,7 @@ func (e *Engine) apply(ops []Op) (err error) {
 
 // noteApplied keeps track of what expires in a slot that has just changed.
 func (e *Engine) noteApplied(st *stripe, s *slot, expiredAt Deadline) {
+	st.announce()
 	if s.expires < expiredAt {
 		e.schedule(st, s.hash, s.expires)
 	}
