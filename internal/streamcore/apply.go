@@ -15,6 +15,9 @@ func (s *Stream) Apply(record []byte) error {
 	}
 }
 
+// StartsRecord reports whether a record of effects can start with b.
+func StartsRecord(b byte) bool { return effect(b) <= effectAck }
+
 // An applier reads one record.
 type applier struct {
 	*snapshot.Reader
@@ -70,7 +73,8 @@ func (a *applier) enter(g *Group, problem, name string) {
 }
 
 func (a *applier) add() {
-	id, fields := a.readID(), ReadFields(a.Reader)
+	var few [slabFields]string
+	id, fields := a.readID(), borrowFields(a.Reader, few[:0])
 	if !a.stream.last.Less(id) {
 		a.Failf("entry %v follows %v", id, a.stream.last)
 	}
@@ -85,7 +89,7 @@ func (a *applier) removeFirst() {
 		a.Failf("%d entries removed, of %d", n, a.stream.length)
 		return
 	}
-	a.stream.removeFirst(int(n))
+	a.stream.RemoveFirst(int(n))
 }
 
 func (a *applier) setID() {

@@ -74,8 +74,8 @@ func (s *Stream) Remove(id ID) bool {
 	return ok
 }
 
-// removeFirst takes out the first n entries, which must exist.
-func (s *Stream) removeFirst(n int) {
+// RemoveFirst takes out the first n entries, which must exist.
+func (s *Stream) RemoveFirst(n int) {
 	keep := s.length - n
 	for s.length > keep {
 		c := s.head

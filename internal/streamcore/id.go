@@ -104,6 +104,17 @@ type NewID struct {
 	HasMs, HasSeq bool // HasMs alone is "ms-*"
 }
 
+// String returns XADD's argument: "*", "ms-*" or "ms-seq".
+func (n NewID) String() string {
+	switch {
+	case n.HasSeq:
+		return n.ID.String()
+	case n.HasMs:
+		return strconv.FormatUint(n.Ms, 10) + "-*"
+	}
+	return "*"
+}
+
 // Why an ID cannot be added or set, one for each of Redis's replies.
 var (
 	ErrZeroID    = errors.New("0-0 cannot be added")
@@ -117,15 +128,18 @@ var (
 )
 
 // Resolve returns the ID that XADD would give an entry. It changes nothing.
-func (s *Stream) Resolve(n NewID, now int64) (ID, error) {
-	next, ok := s.last.Next()
+func (s *Stream) Resolve(n NewID, now int64) (ID, error) { return n.After(s.last, now) }
+
+// After is [Stream.Resolve] for a stream whose last ID is last.
+func (n NewID) After(last ID, now int64) (ID, error) {
+	next, ok := last.Next()
 	switch {
 	case n.HasSeq && n.ID == ID{}:
 		return ID{}, ErrZeroID
 	case !ok:
 		return ID{}, ErrExhausted
 	case !n.HasMs:
-		if ms := uint64(max(now, 0)); ms > s.last.Ms {
+		if ms := uint64(max(now, 0)); ms > last.Ms {
 			return ID{ms, 0}, nil
 		}
 		return next, nil

@@ -80,6 +80,17 @@ func (r *Recorder) Take() []byte {
 	return record
 }
 
+// AppendAdd appends the record of adding an entry and then removing the first few.
+func AppendAdd(dst []byte, id ID, fields []string, removed int) []byte {
+	r := Recorder{record: dst}
+	r.add(id, fields)
+	if removed > 0 {
+		r.removeFirst(removed)
+	}
+	r.begin(effectEnd)
+	return r.record
+}
+
 func (r *Recorder) begin(e effect)     { r.record = append(r.record, byte(e)) }
 func (r *Recorder) putText(s string)   { r.record = snapshot.AppendText(r.record, s) }
 func (r *Recorder) putInt(n int64)     { r.record = binary.AppendVarint(r.record, n) }

@@ -2,6 +2,8 @@ package streamcore
 
 import (
 	"encoding/binary"
+	"strings"
+	"unsafe"
 
 	"github.com/footfall/footfall/internal/snapshot"
 )
@@ -36,14 +38,30 @@ func ReadCount(r *snapshot.Reader, least int64) int64 {
 
 // ReadFields reads a count of pairs, at least 1, and each name and value.
 func ReadFields(r *snapshot.Reader) []string {
-	fields := make([]string, 2*r.Count(minPairSize))
-	if len(fields) == 0 {
-		r.Failf("an entry has no fields")
-	}
+	fields := borrowFields(r, nil)
 	for i := range fields {
-		fields[i] = r.Text()
+		fields[i] = strings.Clone(fields[i])
 	}
 	return fields
+}
+
+// borrowFields is [ReadFields] with [borrowText], appending to dst.
+func borrowFields(r *snapshot.Reader, dst []string) []string {
+	pairs := r.Count(minPairSize)
+	if pairs == 0 {
+		r.Failf("an entry has no fields")
+	}
+	for range 2 * pairs {
+		dst = append(dst, borrowText(r))
+	}
+	return dst
+}
+
+// borrowText reads a text that shares the memory of r's input, and so must not be kept.
+// [Stream.Append] copies it, and a copy here would be as much garbage as there is data.
+func borrowText(r *snapshot.Reader) string {
+	b := r.Bytes()
+	return unsafe.String(unsafe.SliceData(b), len(b))
 }
 
 // LoadID is [Stream.SetID] for arguments that came from r, which it fails if
@@ -86,26 +104,36 @@ func (s *Stream) AppendBody(b []byte) []byte {
 
 func (s *Stream) writeEntries(w *snapshot.Writer) {
 	w.Buf = binary.AppendUvarint(w.Buf, uint64(s.length))
-	var prev ID
-	var names, fields []string
+	var entries entryWriter
 	for c := s.head; c.node != nil && w.Spill(); s.advance(&c) {
-		fields = c.appendFields(fields[:0])
-		b := appendStep(w.Buf, prev, c.id)
-		if sameNames(names, fields) {
-			b = append(b, 0)
-		} else {
-			b = binary.AppendUvarint(b, uint64(len(fields)/2))
-			names = names[:0]
-			for i := 0; i < len(fields); i += 2 {
-				b = snapshot.AppendText(b, fields[i])
-				names = append(names, fields[i])
-			}
-		}
-		for i := 1; i < len(fields); i += 2 {
-			b = snapshot.AppendText(b, fields[i])
-		}
-		w.Buf, prev = b, c.id
+		w.Buf = entries.append(w.Buf, &c)
 	}
+}
+
+// An entryWriter writes a list of entries, each relative to the one before.
+type entryWriter struct {
+	prev          ID
+	names, fields []string
+}
+
+func (w *entryWriter) append(b []byte, c *cursor) []byte {
+	w.fields = c.appendFields(w.fields[:0])
+	b = appendStep(b, w.prev, c.id)
+	w.prev = c.id
+	if sameNames(w.names, w.fields) {
+		b = append(b, 0)
+	} else {
+		b = binary.AppendUvarint(b, uint64(len(w.fields)/2))
+		w.names = w.names[:0]
+		for i := 0; i < len(w.fields); i += 2 {
+			b = snapshot.AppendText(b, w.fields[i])
+			w.names = append(w.names, w.fields[i])
+		}
+	}
+	for i := 1; i < len(w.fields); i += 2 {
+		b = snapshot.AppendText(b, w.fields[i])
+	}
+	return b
 }
 
 func (g *Group) writeTo(w *snapshot.Writer) {
@@ -126,18 +154,36 @@ func (g *Group) writeTo(w *snapshot.Writer) {
 
 func (g *Group) writePending(w *snapshot.Writer, c *Consumer) {
 	w.Buf = binary.AppendUvarint(w.Buf, uint64(c.pending.len))
-	var prev ID
-	var prevTime int64
+	var list pendingList
 	for id := range c.pending.ascend(ID{}) {
 		if !w.Spill() {
 			return
 		}
-		d := g.pending.get(id)
-		w.Buf = appendStep(w.Buf, prev, id)
-		w.Buf = binary.AppendVarint(w.Buf, d.time-prevTime)
-		w.Buf = binary.AppendVarint(w.Buf, d.count)
-		prev, prevTime = id, d.time
+		w.Buf = list.append(w.Buf, id, g.pending.get(id))
 	}
+}
+
+// A pendingList writes or reads pending entries, each relative to the one before.
+type pendingList struct {
+	id   ID
+	time int64
+}
+
+func (l *pendingList) append(b []byte, id ID, d *delivery) []byte {
+	b = appendStep(b, l.id, id)
+	b = binary.AppendVarint(b, d.time-l.time)
+	l.id, l.time = id, d.time
+	return binary.AppendVarint(b, d.count)
+}
+
+// read makes the next entry pending with c.
+func (l *pendingList) read(r *snapshot.Reader, g *Group, c *Consumer) {
+	l.id = readStep(r, l.id)
+	l.time += r.Varint()
+	if g.pending.get(l.id) != nil {
+		r.Failf("entry %v is pending twice", l.id)
+	}
+	g.Assign(l.id, c, l.time, ReadCount(r, 0))
 }
 
 // ReadBody reads what [Stream.WriteBody] wrote. The result is of no use if r
@@ -160,31 +206,45 @@ func ReadBody(r *snapshot.Reader) *Stream {
 }
 
 func (s *Stream) readEntries(r *snapshot.Reader) {
-	var fields []string
-	for n := r.Count(minEntrySize); n > 0; n-- {
-		id := readStep(r, s.last)
-		pairs := r.Count(minPairSize)
-		if pairs > 0 {
-			fields = make([]string, 2*pairs)
-			for i := range pairs {
-				fields[2*i] = r.Text()
-			}
-		} else if fields == nil {
-			r.Failf("entry %v has no fields", id)
+	var entries entryReader
+	for n := r.Count(minEntrySize); n > 0 && r.OK(); n-- {
+		entries.read(r, s)
+	}
+}
+
+// An entryReader reads what an entryWriter wrote, from one input.
+type entryReader struct {
+	prev   ID
+	fields []string
+}
+
+// read adds the next entry to s.
+func (e *entryReader) read(r *snapshot.Reader, s *Stream) {
+	id := readStep(r, e.prev)
+	if !s.last.Less(id) {
+		r.Failf("entry %v follows %v", id, s.last)
+	}
+	e.prev = id
+	if pairs := r.Count(minPairSize); pairs > 0 {
+		e.fields = e.fields[:0]
+		for range pairs {
+			e.fields = append(e.fields, borrowText(r), "")
 		}
-		for i := 1; i < len(fields); i += 2 {
-			fields[i] = r.Text()
-		}
-		if !r.OK() {
-			return
-		}
-		s.Append(id, fields)
-		if s.tail.count == 1 {
-			// Strings at one address compare at once, so a long name that the
-			// input gives only once is not read again for every entry.
-			for i, name := range s.tail.names {
-				fields[2*i] = name
-			}
+	} else if e.fields == nil {
+		r.Failf("entry %v has no fields", id)
+	}
+	for i := 1; i < len(e.fields); i += 2 {
+		e.fields[i] = borrowText(r)
+	}
+	if !r.OK() {
+		return
+	}
+	s.Append(id, e.fields)
+	if s.tail.count == 1 {
+		// Strings at one address compare at once, so a long name that the
+		// input gives only once is not read again for every entry.
+		for i, name := range s.tail.names {
+			e.fields[2*i] = name
 		}
 	}
 }
@@ -202,14 +262,8 @@ func (g *Group) readConsumers(r *snapshot.Reader) {
 }
 
 func (g *Group) readPending(r *snapshot.Reader, c *Consumer) {
-	var id ID
-	var time int64
+	var list pendingList
 	for n := r.Count(minPendingSize); n > 0 && r.OK(); n-- {
-		id = readStep(r, id)
-		time += r.Varint()
-		if g.pending.get(id) != nil {
-			r.Failf("entry %v is pending twice", id)
-		}
-		g.Assign(id, c, time, ReadCount(r, 0))
+		list.read(r, g, c)
 	}
 }

@@ -5,6 +5,7 @@
 //	create the group
 //	resume      handle what an earlier run under this name left pending
 //	for ever:
+//	  rest      keep hold of the entries that failed, until their back-off ends
 //	  reclaim   take over what has been pending too long, with anyone
 //	  tidy      remove consumers that have long been idle
 //	  follow    handle new entries, for half of ClaimAfter
@@ -14,14 +15,18 @@
 package consume
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/footfall/footfall/internal/streamcore"
 )
 
 // A Group is a consumer group, as one consumer uses it. Any error ends the run,
-// so a Group that can outlast a fault does its own retrying.
+// so a Group that can outlast a fault does its own retrying. Only Now is called
+// while another call is under way.
 type Group interface {
 	// Now reads a clock that runs at the pace of the group's idle times.
 	Now() time.Time
@@ -46,9 +51,14 @@ type Group interface {
 	// The ids are in order, and there is at least one.
 	Renew(ctx context.Context, ids []streamcore.ID) (map[streamcore.ID]Holder, error)
 
-	// Ack acknowledges an entry. It tries even if ctx has ended, since the work
-	// has been done.
-	Ack(ctx context.Context, id streamcore.ID) error
+	// Ack acknowledges entries, in one write. It tries even if ctx has ended,
+	// since the work has been done.
+	Ack(ctx context.Context, ids []streamcore.ID) error
+
+	// Refund takes back the latest delivery of those entries that are pending with
+	// the consumer: each stays so, with a count of its Deliveries less one. It is
+	// XCLAIM with JUSTID and RETRYCOUNT, and tries even though ctx has ended.
+	Refund(ctx context.Context, entries []streamcore.Entry) error
 
 	// RemoveIdle removes the other consumers that have nothing pending and have
 	// not been seen for minIdle.
@@ -70,6 +80,7 @@ type Config struct {
 	Start           streamcore.Position
 	Batch           int
 	ClaimAfter      time.Duration
+	MaxBackoff      time.Duration // no more than ClaimAfter: no back-off
 	RenewFor        time.Duration
 	RemoveIdleAfter time.Duration
 
@@ -86,10 +97,15 @@ func Run(ctx context.Context, g Group, c Config) error {
 		return err
 	}
 	r := &runner{group: g, Config: c}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if err := r.resume(ctx); err != nil {
 		return err
 	}
 	for {
+		if err := r.renewResting(ctx); err != nil {
+			return err
+		}
 		if err := r.reclaim(ctx); err != nil {
 			return err
 		}
@@ -106,6 +122,12 @@ func Run(ctx context.Context, g Group, c Config) error {
 type runner struct {
 	Config
 	group Group
+
+	// Run holds mu except while Handle runs, which is when timers acknowledge and renew.
+	mu sync.Mutex
+
+	acks    acks
+	resting resting
 
 	waiting   []streamcore.Entry // of the batch, those that Handle has yet to get
 	renewedAt time.Time          // when the batch was taken, or last renewed
@@ -170,28 +192,49 @@ func (r *runner) follow(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// deliver stops between entries if ctx ends. It always tries the first, which
-// may have just used its last delivery.
-func (r *runner) deliver(ctx context.Context, batch []streamcore.Entry) error {
+// deliver handles a batch. If ctx ends, what is left of it uses up no delivery.
+func (r *runner) deliver(ctx context.Context, batch []streamcore.Entry) (err error) {
+	if len(batch) == 0 {
+		return nil
+	}
 	r.waiting = batch
 	if len(batch) > 1 {
 		r.renewedAt = r.group.Now()
 	}
-	for len(r.waiting) > 0 {
-		e := r.waiting[0]
-		r.waiting = r.waiting[1:]
-		deleted := e.Fields == nil
-		if deleted || r.handle(ctx, e) {
-			if err := r.group.Ack(ctx, e.ID); err != nil {
-				return err
-			}
+	defer func() { // also if Handle panics
+		if ackErr := r.flushAcks(ctx); err == nil {
+			err = ackErr
 		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := r.renewIfDue(ctx); err != nil {
+	}()
+	for len(r.waiting) > 0 && ctx.Err() == nil {
+		if err := r.deliverNext(ctx); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
-	return nil
+	if len(r.waiting) > 0 {
+		_ = r.group.Refund(ctx, r.waiting) // if it fails, they count as after a crash
+	}
+	return ctx.Err()
+}
+
+// deliverNext handles the first waiting entry.
+func (r *runner) deliverNext(ctx context.Context) error {
+	e := r.waiting[0]
+	r.waiting = r.waiting[1:]
+	deleted := e.Fields == nil
+	switch {
+	case deleted || r.handle(ctx, e):
+		r.ackSoon(ctx, e.ID)
+	case ctx.Err() != nil:
+		r.waiting = slices.Insert(r.waiting, 0, e)
+	default:
+		r.rest(e)
+	}
+	if err := cmp.Or(r.acks.err, ctx.Err()); err != nil {
+		return err
+	}
+	if err := r.renewIfDue(ctx); err != nil {
+		return err
+	}
+	return r.renewResting(ctx)
 }

@@ -24,6 +24,8 @@ func (r *runner) renewEvery() time.Duration {
 
 // handle calls Handle, and meanwhile keeps the claims fresh if asked to.
 func (r *runner) handle(ctx context.Context, e streamcore.Entry) (done bool) {
+	r.mu.Unlock()
+	defer r.mu.Lock()
 	if r.RenewFor == 0 {
 		return r.Handle(ctx, e)
 	}
@@ -46,7 +48,10 @@ func (r *runner) keepRenewing(ctx context.Context, inHand streamcore.ID) {
 			return
 		case <-ticker.C:
 			// A fault that lasts will end the run at its next call.
+			r.mu.Lock()
 			_ = r.renew(ctx, inHand)
+			_ = r.renewResting(ctx)
+			r.mu.Unlock()
 		}
 	}
 }
