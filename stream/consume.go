@@ -3,6 +3,7 @@ package stream
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -17,16 +18,17 @@ type Consumer struct {
 	Name string
 
 	// Handle is called for one entry at a time. If it returns nil the entry is
-	// acknowledged. If not, the entry is delivered again after ClaimAfter, and
-	// the error goes no further: log it here. An entry can come more than once,
-	// so Handle should be idempotent.
+	// acknowledged. If not, the error is logged, and the entry is delivered again
+	// after ClaimAfter, or later as MaxBackoff says. An entry can come more than
+	// once, so Handle should be idempotent.
 	Handle func(context.Context, Delivery) error
 
 	// Start is where the group begins, if it has to be created.
 	Start Position
 
-	// Batch is how many new entries to take at once. Zero is 1. Taking an entry
-	// counts as a delivery, even if the consumer stops before it gets to it, so
+	// Batch is how many new entries to take at once. Zero is 1. They are
+	// acknowledged together, when the batch ends or within 10 ms, so a crash can
+	// repeat up to Batch entries. A crash also costs each of them a delivery, so
 	// with a MaxDeliveries of 1 entries are taken one at a time.
 	Batch int
 
@@ -35,6 +37,12 @@ type Consumer struct {
 	// the claims on the rest of a batch are renewed between entries. Zero is 30
 	// seconds.
 	ClaimAfter time.Duration
+
+	// MaxBackoff bounds the wait of an entry that keeps failing. The first wait is
+	// ClaimAfter, and each is about twice the last. Zero is 10 minutes, unless
+	// ClaimAfter is set: then every wait is ClaimAfter. A consumer that stops
+	// gives up its entries after ClaimAfter, whatever they were waiting for.
+	MaxBackoff time.Duration
 
 	// After MaxDeliveries deliveries without success, whether Handle failed or
 	// its process died, an entry goes to DeadLetter in place of Handle, with
@@ -56,7 +64,10 @@ type Consumer struct {
 	RemoveIdleAfter time.Duration
 }
 
-const defaultClaimAfter = 30 * time.Second
+const (
+	defaultClaimAfter = 30 * time.Second
+	defaultMaxBackoff = 10 * time.Minute
+)
 
 func (c Consumer) check() error {
 	var problem string
@@ -67,6 +78,8 @@ func (c Consumer) check() error {
 		problem = fmt.Sprintf("Batch %d is negative", c.Batch)
 	case c.ClaimAfter < 0:
 		problem = fmt.Sprintf("ClaimAfter %v is negative", c.ClaimAfter)
+	case c.MaxBackoff < 0:
+		problem = fmt.Sprintf("MaxBackoff %v is negative", c.MaxBackoff)
 	case c.RenewFor < 0:
 		problem = fmt.Sprintf("RenewFor %v is negative", c.RenewFor)
 	case c.RemoveIdleAfter < 0:
@@ -82,15 +95,16 @@ func (c Consumer) check() error {
 }
 
 // config checks c, and puts it in the runner's terms.
-func (c Consumer) config() (consume.Config, error) {
+func (c Consumer) config(g Group) (consume.Config, error) {
 	start, err := c.Start.core()
 	config := consume.Config{
 		Start:           start,
 		Batch:           cmp.Or(c.Batch, 1),
 		ClaimAfter:      cmp.Or(c.ClaimAfter, defaultClaimAfter),
+		MaxBackoff:      cmp.Or(c.MaxBackoff, c.ClaimAfter, defaultMaxBackoff),
 		RenewFor:        c.RenewFor,
 		RemoveIdleAfter: c.RemoveIdleAfter,
-		Handle:          c.handle,
+		Handle:          func(ctx context.Context, e streamcore.Entry) bool { return c.handle(ctx, g, e) },
 	}
 	if c.MaxDeliveries == 1 {
 		config.Batch = 1
@@ -98,11 +112,17 @@ func (c Consumer) config() (consume.Config, error) {
 	return config, cmp.Or(c.check(), err)
 }
 
-func (c *Consumer) handle(ctx context.Context, e streamcore.Entry) (done bool) {
+func (c *Consumer) handle(ctx context.Context, g Group, e streamcore.Entry) (done bool) {
+	handler, failure := c.Handle, "stream: Handle failed"
 	if c.DeadLetter != nil && e.Deliveries > int64(c.MaxDeliveries) {
-		return c.DeadLetter(ctx, deliveryOf(e)) == nil
+		handler, failure = c.DeadLetter, "stream: DeadLetter failed"
 	}
-	return c.Handle(ctx, deliveryOf(e)) == nil
+	err := handler(ctx, deliveryOf(e))
+	if err != nil && !errors.Is(err, ctx.Err()) {
+		g.s.inner().Logger().ErrorContext(ctx, failure,
+			"group", g.name, "consumer", c.Name, "entry", e.ID.String(), "delivery", e.Deliveries, "error", err)
+	}
+	return err == nil
 }
 
 // Consume runs c on the calling goroutine. It creates the group if need be,
@@ -112,13 +132,15 @@ func (c *Consumer) handle(ctx context.Context, e streamcore.Entry) (done bool) {
 //
 // It returns ctx's error when ctx ends, or else the error that stopped it, such
 // as [ErrNoGroup] or [ErrClosed]. Entries that it had taken and not finished
-// stay pending.
+// stay pending. If ctx has ended, they use up no delivery, and nor does the one
+// whose Handle then returns an error.
 //
 // It stands for the usual loop of XREADGROUP, XACK and XAUTOCLAIM.
 func (g Group) Consume(ctx context.Context, c Consumer) error {
-	config, err := c.config()
-	if err != nil {
+	config, err := c.config(g)
+	if err := cmp.Or(err, g.s.inner().Writable()); err != nil {
 		return err
 	}
-	return consume.Run(ctx, member{g, c.Name}, config)
+	reader, _, key := g.s.inner().Reader()
+	return consume.Run(ctx, reader.Member(key, g.name, c.Name), config)
 }

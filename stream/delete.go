@@ -2,7 +2,9 @@ package stream
 
 import (
 	"fmt"
+	"time"
 
+	"github.com/footfall/footfall/internal/kind/streams"
 	"github.com/footfall/footfall/internal/streamcore"
 )
 
@@ -16,12 +18,7 @@ const (
 	Acked                 // ACKED: it is removed only if every group has read it and none has it pending
 )
 
-func (p Policy) core() (streamcore.Policy, error) {
-	if p < KeepRef || p > Acked {
-		return 0, fmt.Errorf("stream: %w: policy %d", ErrOption, p)
-	}
-	return streamcore.Policy(p), nil
-}
+func (p Policy) core() (streamcore.Policy, error) { return streams.Policy(int(p)) }
 
 // An Outcome is what became of one ID. Its values are Redis's replies.
 type Outcome int
@@ -32,6 +29,8 @@ const (
 	Deleted  Outcome = 1
 	Held     Outcome = 2 // by [Acked]
 )
+
+func outcomeOf(o streamcore.Outcome) Outcome { return Outcome(o) }
 
 // String returns "not found", "deleted" or "held".
 func (o Outcome) String() string {
@@ -47,35 +46,39 @@ func (o Outcome) String() string {
 }
 
 // A Threshold says which entries trimming keeps. The zero Threshold keeps all.
-type Threshold struct {
-	strategy streamcore.Strategy
-	maxLen   int64
-	minID    streamcore.ID
-}
+type Threshold streams.Threshold
 
 // MaxLen keeps the newest n entries. It is MAXLEN.
-func MaxLen(n int) Threshold { return Threshold{strategy: streamcore.ByMaxLen, maxLen: int64(n)} }
+func MaxLen(n int) Threshold { return Threshold(streams.MaxLen(n)) }
 
 // MinID keeps the entries from id on. It is MINID.
-func MinID(id ID) Threshold { return Threshold{strategy: streamcore.ByMinID, minID: id.core()} }
+func MinID(id ID) Threshold { return Threshold(streams.MinID(id.core())) }
 
-// with returns the trim that t and p make together.
-func (t Threshold) with(p Policy) (streamcore.Trim, error) {
-	policy, err := p.core()
-	if t.maxLen < 0 {
-		err = fmt.Errorf("stream: %w: MaxLen %d is negative", ErrOption, t.maxLen)
-	}
-	return streamcore.Trim{Strategy: t.strategy, MaxLen: t.maxLen, MinID: t.minID, Policy: policy, Thorough: true}, err
+// MaxAge keeps the entries whose IDs are no older than age, when the trim is made. It is
+// MINID, counted back from the clock.
+func MaxAge(age time.Duration) Threshold { return Threshold(streams.MaxAge(age)) }
+
+// A Retention bounds a stream by trimming it with each add. So a stream that gets no adds
+// keeps what it has.
+type Retention struct {
+	Limit Threshold // such as MaxLen(100_000), or MaxAge(30 * 24 * time.Hour)
+
+	// DropUnread trims with [KeepRef], whatever has been read. Set it for a log that has no
+	// groups. Otherwise the trim is with [Acked], and loses no work.
+	DropUnread bool
 }
 
 // Trim removes the oldest entries down to t, and returns how many. With [Acked]
-// it passes over those that a group still needs. It is XTRIM, always exact.
+// it passes over those that a group still needs, and unlike Redis it keeps all of
+// them while there is no group. It is XTRIM, always exact.
 func (s *Stream) Trim(t Threshold, p Policy) (removed int, err error) {
-	trim, err := t.with(p)
+	var op streams.Trim
+	op.Trim, err = streams.Threshold(t).With(int(p), s.inner().Now)
 	if err != nil {
 		return 0, err
 	}
-	return write(s, func(c *streamcore.Stream) (int, error) { return c.Trim(trim), nil })
+	err = streams.Write(s.inner(), &op, op.Run)
+	return op.Removed, err
 }
 
 // Delete removes entries, and returns how many there were. It is XDEL.
@@ -96,9 +99,9 @@ func (s *Stream) DeleteWith(p Policy, ids ...ID) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	return write(s, func(c *streamcore.Stream) ([]Outcome, error) {
-		return convert(ids, func(id ID) Outcome { return Outcome(c.Delete(id.core(), policy)) }), nil
-	})
+	op := streams.Delete{IDs: coreIDs(ids), Policy: policy}
+	err = streams.Write(s.inner(), &op, op.Run)
+	return convert(op.Outcomes, outcomeOf), err
 }
 
 // AckDelete acknowledges entries and then removes them as p allows. An ID that
@@ -108,7 +111,7 @@ func (g Group) AckDelete(p Policy, ids ...ID) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	return writeGroup(g, func(group *streamcore.Group) []Outcome {
-		return convert(ids, func(id ID) Outcome { return Outcome(group.AckDelete(id.core(), policy)) })
-	})
+	op := streams.AckDelete{Group: g.name, IDs: coreIDs(ids), Policy: policy}
+	err = streams.Write(g.s.inner(), &op, op.Run)
+	return convert(op.Outcomes, outcomeOf), err
 }

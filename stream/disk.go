@@ -5,7 +5,9 @@ import (
 	"fmt"
 
 	"github.com/footfall/footfall/internal/journal"
+	"github.com/footfall/footfall/internal/kind/streams"
 	"github.com/footfall/footfall/internal/streamcore"
+	"github.com/footfall/footfall/stream/internal/journalv1"
 )
 
 // Open returns the stream kept in the file at path, which it creates if need
@@ -13,12 +15,11 @@ import (
 // with Redis's append-only file. A write that the file refuses is an error, and
 // changes nothing. The file is compacted in the background.
 //
-// The answer to a write, a group's read or a ReadWait rests only on what is safe
-// in the file. Other reads do not wait for it, so they can see a write that has
-// yet to return, and may still fail.
+// No call sees a write until it is safe in the file, and no read waits for the disk.
 //
-// What a crash has torn off the end is dropped. Damage before that is
-// [ErrCorrupt], and the file is left as it is. Until [Stream.Close], opening the
+// What a crash has torn off the end is dropped, and logged. Damage before that,
+// or a closed file that has been cut short, is [ErrCorrupt], and the file is left
+// as it is. Until [Stream.Close], opening the
 // file again is [ErrLocked]; the lock is on a second file, path + ".lock", which
 // stays. A file in an older format is rewritten in the current one.
 func Open(path string, c Config) (*Stream, error) { return openOn(journal.OS{}, path, c) }
@@ -27,64 +28,46 @@ func openOn(fsys journal.FS, path string, c Config) (*Stream, error) {
 	if c.SyncEvery < 0 {
 		return nil, fmt.Errorf("stream: %w: SyncEvery %v is negative", ErrOption, c.SyncEvery)
 	}
-	s := New(c)
-	state := keep(s, "", func() *journal.Log { return s.file })
-	file, err := journal.OpenLog(path, journal.Config{Name: "stream journal", Magic: "FFSJ", SyncEvery: c.SyncEvery, FS: fsys}, state)
+	s, err := streams.Open(path, c.settings(), journal.Config{
+		Name:           "stream journal",
+		Magic:          "FFSJ",
+		SyncEvery:      c.SyncEvery,
+		FS:             fsys,
+		Logger:         c.Logger,
+		AdoptEmpty:     true,
+		ReplayVersion1: replayVersion1,
+	})
 	if err != nil {
 		return nil, fmt.Errorf("stream: opening %q: %w", path, err)
 	}
-	s.file = file
-	return s, nil
+	return (*Stream)(s), nil
+}
+
+// replayVersion1 returns the snapshot that a version 1 journal comes to.
+func replayVersion1(base []byte, records [][]byte) (_ []byte, err error) {
+	c := new(streamcore.Stream)
+	if base != nil {
+		c, err = streams.Decode(base)
+		if err != nil {
+			return nil, err
+		}
+	}
+	replay := journalv1.New(c)
+	for i, record := range records {
+		if err := replay.Record(record); err != nil {
+			return nil, fmt.Errorf("record %d: %w", i+1, err)
+		}
+	}
+	replay.Flush()
+	return streams.Encode(nil, c), nil
 }
 
 // Sync returns once every write so far is on the disk. It also reports, once,
 // if the last attempt to compact the journal failed, as [Stream.Close] does.
 // For a stream in memory it does nothing.
-func (s *Stream) Sync() error {
-	if err := s.checkOpen(); err != nil || s.file == nil {
-		return err
-	}
-	return journalError("syncing", s.file.Sync())
-}
+func (s *Stream) Sync() error { return s.inner().Sync() }
 
 // Compact rewrites the journal at once, so that whatever was deleted or trimmed
 // before the call is no longer in it. Other calls go on meanwhile. If it fails
 // or ctx ends, the old file stays in use. For a stream in memory it does nothing.
-func (s *Stream) Compact(ctx context.Context) error {
-	if err := s.checkOpen(); err != nil || s.file == nil {
-		return err
-	}
-	return journalError("compacting", s.file.Compact(ctx))
-}
-
-// checkOpen returns the error that a write would start with.
-func (s *Stream) checkOpen() error {
-	err := s.lock()
-	if err == nil {
-		s.mu.Unlock()
-	}
-	return err
-}
-
-// rewriteAs is [Stream.replace] for a stream with a file of its own. Writing
-// the file anew leaves nothing of the old contents, and has no limit of size.
-func (s *Stream) rewriteAs(c *streamcore.Stream) error {
-	// The lock is taken only once no other compaction is running, which would need it.
-	locked := false
-	err := s.file.Rewrite(context.Background(), func(saver *journal.Saver) error {
-		if err := s.lock(); err != nil {
-			return err
-		}
-		locked = true
-		return kept{s}.saveAs(saver, c, s.log.position())
-	})
-	if locked {
-		defer s.mu.Unlock()
-	}
-	if err != nil {
-		return journalError("replacing", err)
-	}
-	s.restartFrom(c)
-	s.waiting.replaced()
-	return nil
-}
+func (s *Stream) Compact(ctx context.Context) error { return s.inner().Compact(ctx) }

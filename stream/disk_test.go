@@ -120,7 +120,7 @@ func TestFileFollowsLiveData(t *testing.T) {
 			ok(s.AddWith(AddOptions{Trim: MaxLen(keep)}, "k", kilobyte))
 		}
 		must(t, s.Close())
-		if size := ok(os.Stat(path)).Size(); size > int64(4*len(kilobyte)*s.Len()+journal.Slack) {
+		if size := ok(os.Stat(path)).Size(); size > int64(4*len(kilobyte)*s.Len()+journal.DefaultSlack) {
 			t.Fatalf("%d bytes hold %d entries", size, s.Len())
 		}
 		want := stateOf(s)
@@ -159,7 +159,7 @@ func TestFileShrinksWhereverTheBytesWere(t *testing.T) {
 			c.shrink(s, i)
 		}
 		must(t, s.Close())
-		if size, live := ok(os.Stat(path)).Size(), len(ok(s.MarshalBinary())); size > int64(4*live+journal.Slack) {
+		if size, live := ok(os.Stat(path)).Size(), len(ok(s.MarshalBinary())); size > int64(4*live+journal.DefaultSlack) {
 			t.Errorf("%s: a file of %d bytes holds a snapshot of %d", where, size, live)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/footfall/footfall/internal/kind/streams"
 	"github.com/footfall/footfall/internal/streamcore"
 )
 
@@ -68,28 +69,20 @@ func (id *ID) UnmarshalText(text []byte) error {
 
 // A NewID says what ID an added entry gets. The zero NewID is XADD's "*": the
 // clock's millisecond, or if that is not past the last ID, the ID after that.
-type NewID struct{ rule streamcore.NewID }
+type NewID streams.NewID
 
 // Exactly is an explicit ID. It must be above the stream's last.
 func Exactly(id ID) NewID {
-	return NewID{streamcore.NewID{ID: id.core(), HasMs: true, HasSeq: true}}
+	return NewID(streams.IDBy(streamcore.NewID{ID: id.core(), HasMs: true, HasSeq: true}))
 }
 
 // NextIn is XADD's "ms-*": the next free sequence number in that millisecond.
 func NextIn(ms uint64) NewID {
-	return NewID{streamcore.NewID{ID: streamcore.ID{Ms: ms}, HasMs: true}}
+	return NewID(streams.IDBy(streamcore.NewID{ID: streamcore.ID{Ms: ms}, HasMs: true}))
 }
 
 // String returns XADD's argument: "*", "ms-*" or "ms-seq".
-func (n NewID) String() string {
-	switch {
-	case n.rule.HasSeq:
-		return n.rule.String()
-	case n.rule.HasMs:
-		return fmt.Sprintf("%d-*", n.rule.Ms)
-	}
-	return "*"
-}
+func (n NewID) String() string { return streams.NewID(n).Rule().String() }
 
 func coreIDs(ids []ID) []streamcore.ID { return convert(ids, ID.core) }
 

@@ -3,7 +3,7 @@ package stream
 import (
 	"time"
 
-	"github.com/footfall/footfall/internal/streamcore"
+	"github.com/footfall/footfall/internal/kind/streams"
 )
 
 // An Info describes a stream at one moment.
@@ -41,52 +41,37 @@ type ConsumerInfo struct {
 
 // Info describes s and its groups. It is XINFO STREAM and XINFO GROUPS.
 func (s *Stream) Info() Info {
-	return view(s, func(c *streamcore.Stream) Info {
-		info := Info{
-			Len:          c.Len(),
-			LastID:       ID(c.LastID()),
-			MaxDeletedID: ID(c.MaxDeletedID()),
-			EntriesAdded: c.EntriesAdded(),
-			Groups:       convert(c.Groups(), groupInfo),
-		}
-		if c.Len() > 0 {
-			info.First = entryOf(c.Read(streamcore.ID{}, 1)[0])
-			info.Last = entryOf(c.RevRange(streamcore.MaxID, streamcore.ID{}, 1)[0])
-		}
-		return info
-	})
+	reader, ctx, key := s.inner().Reader()
+	info, err := reader.Info(ctx, key)
+	s.inner().Note(err)
+	return Info{
+		Len:          info.Len,
+		First:        entryOf(info.First),
+		Last:         entryOf(info.Last),
+		LastID:       ID(info.LastID),
+		MaxDeletedID: ID(info.MaxDeletedID),
+		EntriesAdded: info.EntriesAdded,
+		Groups:       convert(info.Groups, groupInfoOf),
+	}
 }
 
 // Info describes g. It is XINFO GROUPS for one group, XINFO CONSUMERS, and
 // XPENDING's short form.
-func (g Group) Info() (info GroupInfo, err error) {
-	err = g.view(func(group *streamcore.Group) { info = groupInfo(group) })
-	return info, err
+func (g Group) Info() (GroupInfo, error) {
+	reader, ctx, key := g.s.inner().Reader()
+	info, err := reader.GroupInfo(ctx, key, g.name)
+	return groupInfoOf(info), err
 }
 
-func groupInfo(g *streamcore.Group) GroupInfo {
-	first, last := g.PendingBounds()
-	info := GroupInfo{
-		Name:         g.Name(),
-		LastID:       ID(g.LastID()),
-		Pending:      g.NumPending(),
-		FirstPending: ID(first),
-		LastPending:  ID(last),
-		Consumers:    convert(g.Consumers(), consumerInfo),
+func groupInfoOf(g streams.GroupInfo) GroupInfo {
+	return GroupInfo{
+		Name:         g.Name,
+		LastID:       ID(g.LastID),
+		EntriesRead:  g.EntriesRead,
+		Lag:          g.Lag,
+		Pending:      g.Pending,
+		FirstPending: ID(g.FirstPending),
+		LastPending:  ID(g.LastPending),
+		Consumers:    convert(g.Consumers, func(c streams.ConsumerInfo) ConsumerInfo { return ConsumerInfo(c) }),
 	}
-	if read := g.EntriesRead(); read != streamcore.Unknown {
-		info.EntriesRead = &read
-	}
-	if lag, known := g.Lag(); known {
-		info.Lag = &lag
-	}
-	return info
-}
-
-func consumerInfo(c *streamcore.Consumer) ConsumerInfo {
-	info := ConsumerInfo{Name: c.Name, Pending: c.NumPending(), Seen: time.UnixMilli(c.Seen)}
-	if c.Active != streamcore.Unknown {
-		info.Active = time.UnixMilli(c.Active)
-	}
-	return info
 }

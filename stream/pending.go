@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/footfall/footfall/internal/kind/streams"
 	"github.com/footfall/footfall/internal/streamcore"
 )
 
@@ -31,18 +32,10 @@ type PendingQuery struct {
 // [Group.Info] has the short one.
 func (g Group) Pending(q PendingQuery) ([]Pending, error) {
 	now := g.s.now()
-	query := streamcore.PendingQuery{
-		Start: q.Start.core(), End: cmp.Or(q.End, MaxID()).core(), Count: q.Count, MinIdle: streamcore.Millis(q.MinIdle),
-	}
-	var found []streamcore.Pending
-	err := g.view(func(group *streamcore.Group) {
-		if q.Consumer != "" {
-			query.Consumer = group.Consumer(q.Consumer)
-			if query.Consumer == nil {
-				return
-			}
-		}
-		found = group.Pending(query, now)
+	reader, ctx, key := g.s.inner().Reader()
+	found, err := reader.Pending(ctx, key, streams.PendingQuery{
+		Group: g.name, Consumer: q.Consumer, Start: q.Start.core(), End: cmp.Or(q.End, MaxID()).core(),
+		Count: q.Count, MinIdle: streamcore.Millis(q.MinIdle), At: now,
 	})
 	return convert(found, func(p streamcore.Pending) Pending {
 		at := time.UnixMilli(p.Time)
@@ -73,11 +66,9 @@ func (g Group) Claim(consumer string, o ClaimOptions, ids ...ID) ([]Delivery, er
 	if err != nil {
 		return nil, err
 	}
-	now := g.s.now()
-	claimed, err := writeGroup(g, func(group *streamcore.Group) []streamcore.Entry {
-		return group.Claim(consumer, coreIDs(ids), claim, now)
-	})
-	return convert(claimed, deliveryOf), err
+	op := streams.Claim{Taker: g.taker(consumer), IDs: coreIDs(ids), Options: claim}
+	err = streams.Write(g.s.inner(), &op, op.Run)
+	return convert(op.Entries, deliveryOf), err
 }
 
 // AutoClaimOptions are XAUTOCLAIM's options.
@@ -102,14 +93,14 @@ func (g Group) AutoClaim(consumer string, o AutoClaimOptions) (AutoClaimResult, 
 	if o.Count < 0 {
 		return AutoClaimResult{}, fmt.Errorf("stream: %w: Count %d is negative", ErrOption, o.Count)
 	}
-	now := g.s.now()
-	count, minIdle := cmp.Or(o.Count, defaultCount), streamcore.Millis(o.MinIdle)
-	return writeGroup(g, func(group *streamcore.Group) AutoClaimResult {
-		claimed, deleted, next := group.AutoClaim(consumer, o.Start.core(), count, minIdle, o.JustID, now)
-		return AutoClaimResult{
-			Claimed: convert(claimed, deliveryOf),
-			Deleted: convert(deleted, func(id streamcore.ID) ID { return ID(id) }),
-			Next:    ID(next),
-		}
-	})
+	op := streams.AutoClaim{
+		Taker: g.taker(consumer), Start: o.Start.core(), Count: cmp.Or(o.Count, defaultCount),
+		MinIdle: streamcore.Millis(o.MinIdle), JustID: o.JustID,
+	}
+	err := streams.Write(g.s.inner(), &op, op.Run)
+	return AutoClaimResult{
+		Claimed: convert(op.Entries, deliveryOf),
+		Deleted: convert(op.Deleted, func(id streamcore.ID) ID { return ID(id) }),
+		Next:    ID(op.Next),
+	}, err
 }

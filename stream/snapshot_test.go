@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/footfall/footfall/internal/kind/streams"
 	"github.com/footfall/footfall/internal/testkit/snapshottest"
 )
 
@@ -45,7 +46,7 @@ func stateOf(s *Stream) state {
 func sample(t testing.TB, s *Stream) *Stream {
 	g, gone := fill(s, 6).Group("g"), s.Group("gone")
 	ok(s.AddWith(AddOptions{ID: Exactly(ID{6, 300}), Trim: MaxLen(6)}, "a", "\xff", "b", ""))
-	ok(s.Trim(MinID(ID{3, 0}), Acked))
+	ok(s.Trim(MinID(ID{3, 0}), KeepRef))
 	must(t, gone.Create(Position{}))
 	ok(gone.Destroy())
 	must(t, g.Create(Position{AtEnd: true}))
@@ -89,7 +90,7 @@ func TestGoldenSnapshot(t *testing.T) {
 }
 
 func TestSnapshotRefusesDamage(t *testing.T) {
-	snapshottest.RefusesDamage(t, streamFormat, sample(t, New(stoppedClock)), fill(new(Stream), 1))
+	snapshottest.RefusesDamage(t, streams.Format, sample(t, New(stoppedClock)), fill(new(Stream), 1))
 }
 
 // A copy must equal its source, go the same way under the same calls, and be
@@ -161,7 +162,7 @@ func exercise(t *testing.T, s *Stream) {
 }
 
 func FuzzUnmarshalBinary(f *testing.F) {
-	snapshottest.Fuzz(f, streamFormat, func() *Stream { return new(Stream) }, exercise, new(Stream), sample(f, New(stoppedClock)))
+	snapshottest.Fuzz(f, streams.Format, func() *Stream { return new(Stream) }, exercise, new(Stream), sample(f, New(stoppedClock)))
 }
 
 func TestAllIsOneMoment(t *testing.T) {
@@ -176,9 +177,9 @@ func TestAllIsOneMoment(t *testing.T) {
 }
 
 func TestReadsOfEveryLength(t *testing.T) {
-	const n = 2 * longRead
+	const n = 2 * streams.LongRead
 	s := fill(new(Stream), n)
-	for _, count := range []int{-1, 0, longRead - 1, longRead, longRead + 1, n + 1} {
+	for _, count := range []int{-1, 0, streams.LongRead - 1, streams.LongRead, streams.LongRead + 1, n + 1} {
 		want := min(count, n)
 		if count <= 0 {
 			want = n

@@ -67,10 +67,11 @@ type Retention struct {
 }
 
 // For returns the trim of an add: the add's own if it has a threshold, and otherwise r's.
+// A nil r keeps everything.
 func (r *Retention) For(own Threshold, policy int, now func() time.Time) (streamcore.Trim, error) {
 	trim, err := own.With(policy, now)
 	switch {
-	case err != nil || own.strategy != streamcore.NoTrim || r.Limit.strategy == streamcore.NoTrim:
+	case err != nil || own.strategy != streamcore.NoTrim || r == nil || r.Limit.strategy == streamcore.NoTrim:
 		return trim, err
 	case r.DropUnread:
 		return r.Limit.With(int(streamcore.KeepRef), now)

@@ -67,7 +67,13 @@ func (s *Stream) Settings() Settings {
 }
 
 // Logger returns the logger for what no call returns.
-func (s *Stream) Logger() *slog.Logger { return cmp.Or(s.Settings().Logger, slog.Default()) }
+func (s *Stream) Logger() *slog.Logger {
+	logger := cmp.Or(s.settings.Logger, slog.Default())
+	if s.call != nil {
+		return logger.With("stream", s.call.Key.Name)
+	}
+	return logger
+}
 
 // Reader returns what answers s's reads, and their first two arguments.
 func (s *Stream) Reader() (Reader, context.Context, engine.Key) {
