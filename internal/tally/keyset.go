@@ -1,9 +1,6 @@
 package tally
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "encoding/binary"
 
 // A keySet is a hash table of keys, four bytes to a slot, where zero is a free slot. A key
 // goes in the first free slot from the one that its top bits pick. So adding one reads a
@@ -15,7 +12,7 @@ const (
 	keyBits  = prefixBits + rankBits
 
 	// A set grows fourfold from fewestSlots to manySlots, and twofold after that.
-	fewestSlots = 16
+	fewestSlots = 4
 	manySlots   = 256
 )
 
@@ -142,7 +139,13 @@ func (p packedKeys) all(yield func(key) bool) {
 }
 
 // sorted returns the keys, in buffer if that has room.
-func (p packedKeys) sorted(buffer []key) []key { return slices.AppendSeq(buffer[:0], p.all) }
+func (p packedKeys) sorted(buffer []key) []key {
+	keys := buffer[:0]
+	for k := range p.all {
+		keys = append(keys, k)
+	}
+	return keys
+}
 
 func (p packedKeys) has(k key) bool {
 	for held := range p.all {

@@ -36,9 +36,9 @@ func TestMergingIsAddingOneByOne(t *testing.T) {
 // Through every form, Holds must say just when the saved bytes would stay as they are.
 func TestHoldsKnowsARepeat(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 0))
-	names := visitors("u", 4500)
+	names := visitors("u", 7500)
 	var tally Tally
-	for i := range 6000 {
+	for i := range 7500 {
 		if i%1000 == 999 {
 			tally.Settle()
 		}
