@@ -191,6 +191,7 @@ func TestTrackerAllocations(t *testing.T) {
 	}
 	ctx, clock, db := t.Context(), contract.NewClock(lastDay), footfall.New(footfall.Config{})
 	tracker := must(streak.NewTracker(streak.Config{Clock: clock.Clock, KeepDays: 30, Store: db.Streaks()}))
+	must(tracker.CheckIn(ctx, "ann", lastDay))
 	var b footfall.Batch
 	for name, c := range map[string]struct {
 		most float64

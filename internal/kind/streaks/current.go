@@ -52,8 +52,8 @@ func (t *Tracker) streakIn(h History, w *window) (run Run, known bool) {
 
 // Current is streak.Tracker.Current.
 func (t *Tracker) Current(ctx context.Context, user string, today civil.Date) (Run, error) {
-	if err := cmp.Or(t.check(), today.Validate()); err != nil {
-		return Run{}, err
+	if t.check() != nil || !today.IsValid() {
+		return Run{}, cmp.Or(t.check(), today.Validate())
 	}
 	w := t.windowAt(today, t.keep.Now())
 	return t.current(ctx, user, &w, firstLook)
@@ -81,8 +81,8 @@ type Result struct {
 // PlanRecord makes op the operation for a Record, if its dates are valid and d is still kept.
 func (t *Tracker) PlanRecord(op *Record, user string, d, today civil.Date) error {
 	now, err := t.plan(&op.Set, CheckIn, user, d)
-	if err := cmp.Or(err, today.Validate()); err != nil {
-		return err
+	if err != nil || !today.IsValid() {
+		return cmp.Or(err, today.Validate())
 	}
 	op.window = t.windowAt(today, now)
 	q := op.window.query(user, firstLook)

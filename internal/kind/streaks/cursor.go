@@ -23,20 +23,23 @@ type cursor struct {
 
 // read returns a cursor that must change nothing.
 func (t *table) read(user string) (c cursor) {
-	place := placeOf(user)
-	c.open(t, t.laneOf(place), user, place)
+	c.open(t, user, false)
 	return c
 }
 
 func (t *table) edit(user string) (c cursor) {
-	place := placeOf(user)
-	c.open(t, t.ensureLane(place), user, place)
+	c.open(t, user, true)
 	return c
 }
 
-func (c *cursor) open(t *table, l *lane, user string, place uint64) {
+func (c *cursor) open(t *table, user string, mayChange bool) {
+	place := placeOf(user)
+	l := t.laneOf(place)
 	if l == nil {
-		return
+		if !mayChange {
+			return
+		}
+		l = t.ensureLane(place)
 	}
 	c.table, c.lane, c.name, c.tag = t, l, user, tagOf(maphash.String(tagSeed, user))
 	l.mu.Lock()
@@ -61,7 +64,7 @@ func (c *cursor) page() *page  { return c.lane.pages[c.pageIndex] }
 // refresh finds the entry again, after its bytes have moved.
 func (c *cursor) refresh() {
 	p := c.page()
-	c.found, _ = p.entryAt(int(p.slots[c.slotIndex].at))
+	c.found = p.entryAt(int(p.slots[c.slotIndex].at))
 }
 
 // own must come before any change to the page.
@@ -88,8 +91,9 @@ func (c *cursor) add(b *Bucket, now engine.Deadline) (old Days) {
 	i, y := c.found.search(key)
 	if y == nil {
 		c.addYear(i, key)
+	} else if c.lane.views > 0 {
+		c.own()
 	}
-	c.own()
 	p, y := c.found.page, c.found.year(i)
 	old = p.liveDays(y, month, now)
 	if y.days(month) == 0 {
@@ -99,10 +103,18 @@ func (c *cursor) add(b *Bucket, now engine.Deadline) (old Days) {
 	}
 	y.setDays(month, old|b.Days)
 	if old == 0 || p.expiry(y, month) < b.Expires {
-		c.reshape().setExpiry(y, month, b.Expires)
-		c.table.noteExpiry(c.lane, p, b.Expires)
+		c.setExpiry(y, month, b.Expires)
 	}
 	return old
+}
+
+func (c *cursor) setExpiry(y *year, month int, expires engine.Deadline) {
+	if y.label() == noLabel && expires == engine.Never {
+		return
+	}
+	p := c.reshape()
+	p.setExpiry(y, month, expires)
+	c.table.noteExpiry(c.lane, p, expires)
 }
 
 // addYear adds an empty year at index i, and the user too if they are new.
@@ -114,10 +126,11 @@ func (c *cursor) addYear(i int, key yearKey) {
 	p := c.reshape()
 	added := tally{bytes: savedYearSize}
 	if c.found.page == nil {
-		c.slotIndex = p.addUser(c.name, c.tag)
+		c.slotIndex = p.addUser(c.name, c.tag, key)
 		added.bytes += int64(len(c.name) + savedUserSize)
+	} else {
+		p.addYear(c.slotIndex, i, key)
 	}
-	p.addYear(c.slotIndex, i, key)
 	c.refresh()
 	c.table.bytes.Add(added.bytes)
 }

@@ -57,21 +57,35 @@ func (r Rules) workingDaysBefore(d civil.Date, count int) (years []requiredYear)
 	return years
 }
 
-// noDays stands for a year that a user does not have.
-var noDays year
+// nextCandidate returns the offset of the first entry, from at on, that may have the required days.
+func (p *page) nextCandidate(at int, required []requiredYear) int {
+	if len(required) == 0 {
+		return at
+	}
+	// One month of their newest year rules out most users, and the oldest rules out the most.
+	newest := required[0]
+	key := keyOf(newest.year, false)
+	month := max(0, slices.IndexFunc(newest.months, func(days Days) bool { return days != 0 }))
+	days := newest.months[month]
+	for at < len(p.entries) {
+		e := p.entryAt(at)
+		y := e.year(0)
+		ruledOut := y.key() == key && days&^y.days(month) != 0 || y.key() < key && days != 0
+		if !ruledOut && !e.misses(required) {
+			break
+		}
+		at += len(e.bytes)
+	}
+	return at
+}
 
 // misses reports whether the user surely missed one of the required days.
 func (e entry) misses(required []requiredYear) bool {
+	var came, frozen *year
+	i := 0
 	for _, r := range required {
-		_, came := e.search(keyOf(r.year, false))
-		_, frozen := e.search(keyOf(r.year, true))
-		if came == nil {
-			came = &noDays
-		}
-		if frozen == nil {
-			frozen = &noDays
-		}
-		for month, days := range slices.Backward(r.months) {
+		came, frozen, i = e.both(r.year, i)
+		for month, days := range r.months {
 			if days&^(came.days(month)|frozen.days(month)) != 0 {
 				return true
 			}

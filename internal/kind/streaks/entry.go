@@ -10,16 +10,22 @@ import (
 
 // An entry is a view of one user's bytes in a page. The zero entry has no buckets.
 //
-//	name's length │ name │ number of years │ year │ year …    the newest year first
+//	number of years: 2 bytes │ name's length: 4 bytes │ year │ year … │ name
 //
-// The length is a uvarint, and the number takes two bytes.
+// The newest year is first.
 type entry struct {
 	page  *page
-	name  []byte
-	years []byte
+	bytes []byte
 }
 
-const yearCountSize = 2
+const (
+	nameLengthAt = 2
+	yearsAt      = nameLengthAt + 4
+)
+
+func appendEntryHead(b []byte, years, nameLength int) []byte {
+	return littleEndian.AppendUint32(littleEndian.AppendUint16(b, uint16(years)), uint32(nameLength))
+}
 
 // A year is the check-ins, or the frozen days, of one user in one year. It has some day.
 //
@@ -34,21 +40,26 @@ const (
 
 var littleEndian = binary.LittleEndian
 
+func (y *year) month(i int) *[daysSize]byte { return (*[daysSize]byte)(y[monthsAt+i*daysSize:]) }
+
 func (y *year) key() yearKey        { return yearKey(littleEndian.Uint16(y[:])) }
 func (y *year) label() uint32       { return littleEndian.Uint32(y[labelAt:]) }
-func (y *year) days(month int) Days { return Days(littleEndian.Uint32(y[monthsAt+month*daysSize:])) }
+func (y *year) days(month int) Days { return Days(littleEndian.Uint32(y.month(month)[:])) }
 
 func (y *year) setKey(key yearKey)    { littleEndian.PutUint16(y[:], uint16(key)) }
 func (y *year) setLabel(label uint32) { littleEndian.PutUint32(y[labelAt:], label) }
 
 func (y *year) setDays(month int, days Days) {
-	littleEndian.PutUint32(y[monthsAt+month*daysSize:], uint32(days))
+	littleEndian.PutUint32(y.month(month)[:], uint32(days))
 }
 
 // inUse returns the months that have a day.
 func (y *year) inUse() (months monthSet) {
-	for month := range monthsPerYear {
-		months |= monthSet(min(y.days(month), 1)) << month
+	for month := monthsPerYear - 1; month >= 0; month-- {
+		months <<= 1
+		if y.days(month) != 0 {
+			months++
+		}
 	}
 	return months
 }
@@ -69,19 +80,49 @@ func (k yearKey) frozen() bool { return k%2 == 1 }
 // month returns the month of the year that has some index.
 func (k yearKey) month(index int) buckets.Month { return buckets.Month(k.year()*monthsPerYear + index) }
 
-func (e entry) len() int         { return len(e.years) / yearSize }
-func (e entry) year(i int) *year { return (*year)(e.years[i*yearSize:]) }
+// len returns the number of years.
+func (e entry) len() int {
+	if len(e.bytes) < yearsAt {
+		return 0
+	}
+	return int(littleEndian.Uint16(e.bytes))
+}
 
-// search returns the index that the year with a key has, or would have.
+func (e entry) year(i int) *year { return (*year)(e.bytes[yearsAt+i*yearSize:]) }
+func (e entry) name() []byte     { return e.bytes[yearsAt+e.len()*yearSize:] }
+
+// search returns the year with a key or nil, and the index that it has or would have.
 func (e entry) search(key yearKey) (i int, y *year) {
-	for ; (i+1)*yearSize <= len(e.years); i++ {
-		if y = e.year(i); y.key() == key {
+	for n := e.len(); i < n; i++ {
+		switch y = e.year(i); {
+		case y.key() == key:
 			return i, y
-		} else if y.key() < key {
-			break
+		case y.key() < key:
+			return i, nil
 		}
 	}
 	return i, nil
+}
+
+// noDays stands for a year that a user does not have.
+var noDays year
+
+// both returns the check-ins and the frozen days of a year, looking from index i on. Next is
+// where to look for earlier years.
+func (e entry) both(yearNumber, i int) (came, frozen *year, next int) {
+	came, frozen = &noDays, &noDays
+	for n := e.len(); i < n; i++ {
+		switch y := e.year(i); {
+		case y.key().year() > yearNumber:
+		case y.key().year() < yearNumber:
+			return came, frozen, i
+		case y.key().frozen():
+			frozen = y
+		default:
+			return y, frozen, i + 1
+		}
+	}
+	return came, frozen, i
 }
 
 // bucket returns a bucket's days and expiry. One that has expired has no days.
@@ -123,10 +164,9 @@ func (e entry) history(q Query) History {
 func (e entry) recent(h *History, startBy, last buckets.Month, now engine.Deadline) {
 	came, frozen := h.Came[:0], h.Frozen[:0]
 	yearNumber, month := splitMonth(last)
-	for m := last; ; yearNumber, month = yearNumber-1, monthsPerYear-1 {
-		_, frozenYear := e.search(keyOf(yearNumber, true))
-		passed, cameYear := e.search(keyOf(yearNumber, false))
-		e.years = e.years[passed*yearSize:]
+	var cameYear, frozenYear *year
+	for m, i := last, 0; ; yearNumber, month = yearNumber-1, monthsPerYear-1 {
+		cameYear, frozenYear, i = e.both(yearNumber, i)
 		for ; month >= 0; month, m = month-1, m-1 {
 			c, f := e.page.liveDays(cameYear, month, now), e.page.liveDays(frozenYear, month, now)
 			came, frozen = append(came, c), append(frozen, f)
@@ -179,7 +219,7 @@ func (e entry) tally() (t tally) {
 	if e.page == nil {
 		return t
 	}
-	t.bytes = int64(len(e.name) + savedUserSize + e.len()*savedYearSize)
+	t.bytes = int64(len(e.name()) + savedUserSize + e.len()*savedYearSize)
 	for i := range e.len() {
 		t.addMonths(e.year(i).key(), e.year(i).inUse().count())
 	}

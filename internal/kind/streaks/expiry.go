@@ -82,7 +82,7 @@ func (op *sweep) gatherPage(p *page) {
 		at := e.earliest()
 		p.earliest = min(p.earliest, at)
 		if hasExpired(at, op.upTo) {
-			op.users = append(op.users, string(e.name))
+			op.users = append(op.users, string(e.name()))
 			op.Freed += e.freedBy(op.upTo)
 		}
 	}

@@ -73,9 +73,6 @@ func (p *page) liveDays(y *year, month int, now engine.Deadline) Days {
 
 // setExpiry changes the deadline of one month of a year.
 func (p *page) setExpiry(y *year, month int, expires engine.Deadline) {
-	if y.label() == noLabel && expires == engine.Never {
-		return
-	}
 	wanted := label{year: uint16(y.key().year())}
 	wanted.fix(month, expires)
 	if y.label() != noLabel && p.labels[y.label()-1].absorb(&wanted) {

@@ -1,7 +1,6 @@
 package streaks
 
 import (
-	"encoding/binary"
 	"hash/maphash"
 	"math"
 	"slices"
@@ -45,23 +44,20 @@ func grow[T any](s []T, n int) []T {
 	return append(slices.Grow([]T(nil), len(s)+len(s)/4+n), s...)
 }
 
-// entryAt returns the entry that starts at an offset, and where it ends.
-func (p *page) entryAt(at int) (e entry, end int) {
-	length, n := binary.Uvarint(p.entries[at:])
-	nameEnd := at + n + int(length)
-	yearsAt := nameEnd + yearCountSize
-	end = yearsAt + yearSize*int(littleEndian.Uint16(p.entries[nameEnd:]))
-	return entry{p, p.entries[at+n : nameEnd], p.entries[yearsAt:end]}, end
+// entryAt returns the entry that starts at an offset.
+func (p *page) entryAt(at int) entry {
+	b := p.entries[at:]
+	years, nameLength := int(littleEndian.Uint16(b)), int(littleEndian.Uint32(b[nameLengthAt:]))
+	return entry{p, b[:yearsAt+years*yearSize+nameLength]}
 }
 
-// all yields the entries, with their bytes.
-func (p *page) all(yield func(entry, []byte) bool) {
+func (p *page) all(yield func(entry) bool) {
 	for at := 0; at < len(p.entries); {
-		e, end := p.entryAt(at)
-		if !yield(e, p.entries[at:end]) {
+		e := p.entryAt(at)
+		if !yield(e) {
 			return
 		}
-		at = end
+		at += len(e.bytes)
 	}
 }
 
@@ -70,7 +66,7 @@ func (p *page) find(name string, tag uint32) (e entry, slotIndex int) {
 	mask := uint32(len(p.slots) - 1)
 	for i := tag & mask; p.slots[i].tag != 0; i = (i + 1) & mask {
 		if p.slots[i].tag == tag {
-			if e, _ := p.entryAt(int(p.slots[i].at)); string(e.name) == name {
+			if e := p.entryAt(int(p.slots[i].at)); string(e.name()) == name {
 				return e, int(i)
 			}
 		}
@@ -103,24 +99,24 @@ func (p *page) index() (distinct bool) {
 	p.slots = make([]slot, slotsFor(p.users))
 	mask := uint32(len(p.slots) - 1)
 	for at := 0; at < len(p.entries); {
-		e, end := p.entryAt(at)
-		tag := tagOf(maphash.Bytes(tagSeed, e.name))
+		e := p.entryAt(at)
+		tag := tagOf(maphash.Bytes(tagSeed, e.name()))
 		i := tag & mask
 		for ; p.slots[i].tag != 0; i = (i + 1) & mask {
 			if p.slots[i].tag == tag {
-				if other, _ := p.entryAt(int(p.slots[i].at)); string(other.name) == string(e.name) {
+				if other := p.entryAt(int(p.slots[i].at)); string(other.name()) == string(e.name()) {
 					return false
 				}
 			}
 		}
 		p.slots[i] = slot{tag, uint32(at)}
-		at = end
+		at += len(e.bytes)
 	}
 	return true
 }
 
-// addUser appends an entry with no years, and returns the index of its slot.
-func (p *page) addUser(name string, tag uint32) int {
+// addUser appends an entry with one empty year, and returns the index of its slot.
+func (p *page) addUser(name string, tag uint32, key yearKey) int {
 	p.users++
 	if p.users > len(p.slots)*3/4 {
 		old := p.slots
@@ -132,17 +128,18 @@ func (p *page) addUser(name string, tag uint32) int {
 		}
 	}
 	at := len(p.entries)
-	p.entries = grow(p.entries, binary.MaxVarintLen32+len(name)+yearCountSize+yearSize)
-	p.entries = binary.AppendUvarint(p.entries, uint64(len(name)))
+	p.entries = grow(p.entries, yearsAt+yearSize+len(name))
+	p.entries = appendEntryHead(p.entries, 1, len(name))
+	p.entries = append(p.entries, noDays[:]...)
 	p.entries = append(p.entries, name...)
-	p.entries = littleEndian.AppendUint16(p.entries, 0)
+	p.entryAt(at).year(0).setKey(key)
 	return p.insertSlot(slot{tag, uint32(at)})
 }
 
 // removeUser removes the entry of a slot.
 func (p *page) removeUser(slotIndex int) {
 	at := int(p.slots[slotIndex].at)
-	_, end := p.entryAt(at)
+	end := at + len(p.entryAt(at).bytes)
 	p.users--
 	p.slots[slotIndex] = slot{}
 	p.moveTail(end, at-end)
@@ -172,20 +169,17 @@ func (p *page) removeYear(slotIndex, i int) {
 }
 
 // countYears changes an entry's number of years, and returns where they start.
-func (p *page) countYears(slotIndex, change int) (yearsAt int) {
-	e, end := p.entryAt(int(p.slots[slotIndex].at))
-	yearsAt = end - len(e.years)
-	littleEndian.PutUint16(p.entries[yearsAt-yearCountSize:], uint16(e.len()+change))
-	return yearsAt
+func (p *page) countYears(slotIndex, change int) int {
+	at := int(p.slots[slotIndex].at)
+	e := p.entryAt(at)
+	littleEndian.PutUint16(e.bytes, uint16(e.len()+change))
+	return at + yearsAt
 }
 
 // moveTail moves the bytes from an offset on by some distance, which may be negative.
 func (p *page) moveTail(from, distance int) {
 	old := grow(p.entries, max(distance, 0))
 	p.entries = old[:len(old)+distance]
-	if from == len(old) {
-		return
-	}
 	copy(p.entries[from+distance:], old[from:])
 	for i, s := range p.slots {
 		if int(s.at) >= from {
@@ -212,7 +206,7 @@ func (p *page) isWasteful() bool {
 func (p *page) span() (low, high uint64) {
 	low = math.MaxUint64
 	for e := range p.all {
-		place := placeOf(e.name)
+		place := placeOf(e.name())
 		low, high = min(low, place), max(high, place)
 	}
 	return low, high
@@ -225,9 +219,9 @@ func (p *page) part(low, high uint64) *page {
 	scratch := scratches.Get().(*[]byte)
 	defer scratches.Put(scratch)
 	part.entries = (*scratch)[:0]
-	for e, bytes := range p.all {
-		if place := placeOf(e.name); low <= place && place <= high {
-			part.entries = append(part.entries, bytes...)
+	for e := range p.all {
+		if place := placeOf(e.name()); low <= place && place <= high {
+			part.entries = append(part.entries, e.bytes...)
 			part.users++
 		}
 	}

@@ -39,7 +39,7 @@ func (p *page) appendPiece(b []byte) []byte {
 		}
 	}
 	for e := range p.all {
-		b = snapshot.AppendText(b, e.name)
+		b = snapshot.AppendText(b, e.name())
 		b = binary.AppendUvarint(b, uint64(e.len()))
 		for i := range e.len() {
 			b = appendYear(b, e.year(i))
@@ -53,21 +53,13 @@ const savedYearHead = 4
 
 func appendYear(b []byte, y *year) []byte {
 	b = binary.AppendUvarint(b, uint64(y.label()))
-	b = slices.Grow(b, savedYearHead+monthsPerYear*daysSize)
-	saved := b[len(b):cap(b)]
-	end := savedYearHead
-	var inUse monthSet
-	for month := range monthsPerYear {
-		// The next month overwrites an empty one. That is quicker than a branch.
-		days := y.days(month)
-		used := int(min(days, 1))
-		binary.BigEndian.PutUint32(saved[end:], uint32(days))
-		end += used * daysSize
-		inUse |= monthSet(used) << month
+	inUse := y.inUse()
+	b = littleEndian.AppendUint16(b, uint16(y.key()))
+	b = littleEndian.AppendUint16(b, uint16(inUse))
+	for month := range inUse.all {
+		b = binary.BigEndian.AppendUint32(b, uint32(y.days(month)))
 	}
-	littleEndian.PutUint16(saved, uint16(y.key()))
-	littleEndian.PutUint16(saved[2:], uint16(inUse))
-	return b[:len(b)+end]
+	return b
 }
 
 func (t *table) Load(piece []byte) error {
@@ -133,11 +125,10 @@ func (r *pieceReader) readUser() {
 	if years == 0 {
 		r.Failf("a user has no year")
 	}
-	entries := snapshot.AppendText(p.entries, name)
-	entries = littleEndian.AppendUint16(entries, uint16(years))
+	entries := appendEntryHead(p.entries, years, len(name))
 	after := keyOf(maxYear+1, false)
 	for i := 0; i < years && r.OK(); i++ {
-		entries = append(entries, make([]byte, yearSize)...)
+		entries = append(entries, noDays[:]...)
 		y := (*year)(entries[len(entries)-yearSize:])
 		r.readYear(y)
 		if y.key() >= after || y.key().year() < 1 {
@@ -145,7 +136,7 @@ func (r *pieceReader) readUser() {
 		}
 		after = y.key()
 	}
-	p.entries = entries
+	p.entries = append(entries, name...)
 	p.users++
 	r.tally.bytes += int64(len(name) + savedUserSize + years*savedYearSize)
 }

@@ -71,12 +71,11 @@ func (l local) Scan(ctx context.Context, key engine.Key, q ScanQuery, visit func
 			return err
 		}
 		required := q.cutoff.required()
-		for e := range p.all {
-			if e.misses(required) {
-				continue
-			}
+		for at := p.nextCandidate(0, required); at < len(p.entries); {
+			e := p.entryAt(at)
+			at = p.nextCandidate(at+len(e.bytes), required)
 			e.recent(&h, q.Recent, q.To, q.Now)
-			if !visit(e.name, h) {
+			if !visit(e.name(), h) {
 				return nil
 			}
 		}
@@ -106,7 +105,7 @@ func (l local) Export(ctx context.Context, key engine.Key, now engine.Deadline) 
 // buckets yields all that the page has, even those that have expired.
 func (p *page) buckets(yield func(Bucket) bool) {
 	for e := range p.all {
-		user := string(e.name)
+		user := string(e.name())
 		for i := range e.len() {
 			y := e.year(i)
 			for month := range y.inUse().all {

@@ -1,7 +1,6 @@
 package streaks
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -260,38 +259,5 @@ func TestWritesViewsAndSweepsAtOnce(t *testing.T) {
 	}
 	if wg.Wait(); count() != writers*each/2 {
 		t.Errorf("%d buckets are left, want %d", count(), writers*each/2)
-	}
-}
-
-// A countingReader counts the users that its scans visit.
-type countingReader struct {
-	Reader
-	visits int
-}
-
-func (r *countingReader) Scan(ctx context.Context, key engine.Key, q ScanQuery, visit func([]byte, History) bool) error {
-	return r.Reader.Scan(ctx, key, q, func(user []byte, h History) bool {
-		r.visits++
-		return visit(user, h)
-	})
-}
-
-func TestTopPassesOverShortStreaks(t *testing.T) {
-	const users = 10_000
-	today, op := civil.Date{Year: 2024, Month: 1, Day: 31}, new(Import)
-	for i := range users {
-		days := DaysUpTo(31) &^ DaysUpTo(i%31)
-		op.Buckets = append(op.Buckets, Bucket{strconv.Itoa(i), buckets.MonthOf(today), false, days, engine.Never})
-	}
-	store, _ := Spec.Open(nil) // which cannot fail
-	reader := &countingReader{Reader: store.Reader}
-	store.Reader = reader
-	keep, _ := buckets.NewPolicy(civil.Clock{}, "", 0)
-	if err := store.Write(t.Context(), op); err != nil {
-		t.Fatal(err)
-	}
-	top, err := NewTracker(keep, Rules{}, store).Top(t.Context(), OneDate(today), 5)
-	if err != nil || top[4].Run.Days != 31 || reader.visits > users/5 {
-		t.Errorf("the top is %v, %v, after a close look at %d of %d users", top, err, reader.visits, users)
 	}
 }

@@ -64,6 +64,10 @@ func (op *Set) Changed() bool { return op.Was != op.Value }
 // maxNameBytes is the longest that a key on Redis can be.
 const maxNameBytes = 512 << 20
 
+func tooLong(user string) error {
+	return fmt.Errorf("%w %.40q: it has %d bytes, above %d", attendance.ErrUser, user, len(user), maxNameBytes)
+}
+
 // Plan makes op the operation for an action, if d is valid and still kept.
 func (t *Tracker) Plan(op *Set, a Action, user string, d civil.Date) error {
 	_, err := t.plan(op, a, user, d)
@@ -71,16 +75,15 @@ func (t *Tracker) Plan(op *Set, a Action, user string, d civil.Date) error {
 }
 
 func (t *Tracker) plan(op *Set, a Action, user string, d civil.Date) (now time.Time, err error) {
-	if err := cmp.Or(t.check(), d.Validate()); err != nil {
-		return now, err
-	}
-	if len(user) > maxNameBytes {
-		return now, fmt.Errorf("%w %.40q: it has %d bytes, above %d", attendance.ErrUser, user, len(user), maxNameBytes)
+	if t.check() != nil || !d.IsValid() || len(user) > maxNameBytes {
+		return now, cmp.Or(t.check(), d.Validate(), tooLong(user))
 	}
 	now = t.keep.Now()
 	expires, err := t.keep.Check(d.LastOfMonth(), now)
-	op.Key, op.Now = t.store.Key, engine.At(now)
-	op.User, op.Date, op.Frozen, op.Value, op.Expires = user, d, a.frozen, a.value, engine.DeadlineOf(expires)
+	op.Key = t.store.Key
+	op.Now, op.Expires = engine.At(now), engine.DeadlineOf(expires)
+	op.User, op.Date = user, d
+	op.Frozen, op.Value = a.frozen, a.value
 	return now, err
 }
 
