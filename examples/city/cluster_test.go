@@ -10,12 +10,14 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/internal/testkit/contract"
 	"github.com/footfall/footfall/internal/testkit/realredis"
 	"github.com/footfall/footfall/internal/testkit/redisproc"
+	"github.com/footfall/footfall/redisstore"
 )
 
 func TestOnACluster(t *testing.T) {
@@ -44,8 +46,8 @@ func checkAnswers(t *testing.T, addrs []string) {
 	client := redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs, ReadTimeout: time.Minute})
 	defer client.Close()
 	ctx := t.Context()
-	here := contract.Must(newCity(civil.Clock{}, inMemory()))
-	there := contract.Must(newCity(civil.Clock{}, contract.Must(inRedis(client, "answers:"))))
+	here := contract.Must(newCity(civil.Clock{}, footfall.New(footfall.Config{}), "shops"))
+	there := contract.Must(newCity(civil.Clock{}, contract.Must(redisstore.New(client, redisstore.Config{Prefix: "answers:"})), "shops"))
 	venues, checkIns := town()
 	for _, c := range []*city{here, there} {
 		if err := c.load(ctx, venues, checkIns); err != nil {

@@ -8,7 +8,7 @@
 //	city -checkins history.csv -zones districts.geojson
 //
 // The files are CSV with a header. Venues have the columns lon and lat, and
-// optionally id and name. Check-ins have time, venue (an id) and optionally user
+// optionally id, name and category. Check-ins have time, venue (an id) and optionally user
 // (any text). Given alone, a file of check-ins must have lon and lat too, and
 // describes its own venues.
 //
@@ -35,8 +35,7 @@ import (
 	"time"
 	_ "time/tzdata" // for -zone, on a machine with no zone files
 
-	"github.com/redis/go-redis/v9"
-
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/geo"
@@ -50,6 +49,7 @@ type options struct {
 	zones, zoneName   string
 	zoneSystem        string
 	near, system      string
+	category          string
 	zone              string
 	user              string
 	redis, prefix     string
@@ -65,6 +65,7 @@ func main() {
 	flag.StringVar(&o.zoneName, "zones-name", "", "`property` that names each of those zones (default: name, if they have it)")
 	flag.StringVar(&o.zoneSystem, "zones-system", "wgs84", "coordinate `system` of those zones: wgs84, gcj02 or bd09")
 	flag.StringVar(&o.near, "near", "", "look for shops around `LON,LAT` (default: the busiest venue)")
+	flag.StringVar(&o.category, "category", "", "list only the nearest shops of this `category`")
 	flag.StringVar(&o.system, "system", "wgs84", "coordinate `system` of -near: wgs84, gcj02 or bd09")
 	flag.StringVar(&o.zone, "zone", "UTC", "time `zone` of the town's days, and of times that name none")
 	flag.StringVar(&o.user, "user", "", "show the calendar of this `ID` (default: the longest streak's)")
@@ -112,20 +113,16 @@ func run(ctx context.Context, w io.Writer, o options) error {
 		}
 	}
 
-	home := inMemory()
+	db := footfall.New(footfall.Config{})
 	if o.redis != "" {
-		addrs, err := backend.ParseAddrs(o.redis)
+		var closeClient func() error
+		db, closeClient, err = backend.OnRedis(o.redis, o.prefix)
 		if err != nil {
 			return err
 		}
-		client := redis.NewUniversalClient(&redis.UniversalOptions{Addrs: addrs})
-		defer client.Close()
-		home, err = inRedis(client, o.prefix)
-		if err != nil {
-			return err
-		}
+		defer func() { _ = closeClient() }() // every write has had its reply
 	}
-	c, err := newCity(civil.Clock{Location: zone}, home)
+	c, err := newCity(civil.Clock{Location: zone}, db, o.prefix+"shops")
 	if err != nil {
 		return err
 	}
@@ -139,7 +136,7 @@ func run(ctx context.Context, w io.Writer, o options) error {
 		fmt.Fprintf(w, "Note: %v.\n", warning)
 	}
 	fmt.Fprintf(w, "Loaded %s and %s by %s.\n", plural(len(venues), "venue"), plural(len(checkIns), "check-in"), plural(len(c.users), "user"))
-	return c.report(ctx, w, near, zones, o.user)
+	return c.report(ctx, w, near, zones, o)
 }
 
 // busiest returns where the venue with the most check-ins is.

@@ -17,8 +17,8 @@ import (
 	"github.com/footfall/footfall/streak"
 )
 
-func (c *city) report(ctx context.Context, w io.Writer, near geo.Point, zones []zone.Zone, user string) error {
-	if err := c.printNearby(ctx, w, near); err != nil {
+func (c *city) report(ctx context.Context, w io.Writer, near geo.Point, zones []zone.Zone, o options) error {
+	if err := c.printNearby(ctx, w, near, o.category); err != nil {
 		return err
 	}
 	if err := c.printDeliveryZone(ctx, w, near); err != nil {
@@ -39,7 +39,7 @@ func (c *city) report(ctx context.Context, w io.Writer, near geo.Point, zones []
 	for _, r := range top {
 		fmt.Fprintf(w, "  user %-*s %8s  %v to %v\n", userWidth, plain(r.user), plural(r.Days, "day"), r.First, r.Last)
 	}
-	shown := max(0, slices.IndexFunc(records, func(r record) bool { return r.user == user }))
+	shown := max(0, slices.IndexFunc(records, func(r record) bool { return r.user == o.user }))
 	if err := c.printMonth(ctx, w, records[shown].user, records[shown].Last); err != nil {
 		return err
 	}
@@ -49,8 +49,12 @@ func (c *city) report(ctx context.Context, w io.Writer, near geo.Point, zones []
 	return c.printCohorts(ctx, w)
 }
 
-func (c *city) printNearby(ctx context.Context, w io.Writer, near geo.Point) error {
-	hits, err := c.shops.Search(ctx, geo.Query{Center: near, Limit: 10})
+func (c *city) printNearby(ctx context.Context, w io.Writer, near geo.Point, category string) error {
+	q := geo.Query{Center: near, Limit: 10, WithAttrs: true}
+	if category != "" {
+		q.Where = []geo.Match{geo.Tagged(category)}
+	}
+	hits, err := c.shops.Search(ctx, q)
 	if err != nil {
 		return err
 	}
@@ -69,7 +73,7 @@ func (c *city) printNearby(ctx context.Context, w io.Writer, near geo.Point) err
 		if err != nil {
 			return err
 		}
-		row(h.Distance, visitors, plain(h.Member), cmp.Or(plain(c.names[h.Member]), "(no name)"))
+		row(h.Distance, visitors, plain(h.Member), cmp.Or(plain(h.Attrs.Data), "(no name)"))
 	}
 	return nil
 }

@@ -27,6 +27,7 @@ const (
 	reportEvery = 10 * time.Second
 	orderEvery  = 2 * time.Minute
 	silence     = 45 * time.Second
+	gpsError    = 20 * geo.Meter
 )
 
 func main() {
@@ -62,7 +63,7 @@ func run(ctx context.Context, out io.Writer, couriers int, mapPath string) error
 	for elapsed := reportEvery; elapsed <= shift; elapsed += reportEvery {
 		s.now = s.now.Add(reportEvery)
 		for name, p := range town.ride() {
-			if err := s.note(s.couriers.Report(ctx, name, p)); err != nil {
+			if err := s.note(s.couriers.ReportWith(ctx, name, p, s.now, s.attrsOf(name))); err != nil {
 				return err
 			}
 		}
@@ -80,7 +81,7 @@ func run(ctx context.Context, out io.Writer, couriers int, mapPath string) error
 	if mapPath == "" {
 		return nil
 	}
-	clusters, err := s.clusters(ctx)
+	clusters, err := s.couriers.Clusters(ctx, geo.Bounds(west, south, east, north), zoom)
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func newService(out io.Writer, districts []district) (*service, error) {
 		}
 	}
 	var err error
-	s.couriers, err = fleet.New(fleet.Config{Silence: silence, Zones: &s.zones, Now: func() time.Time { return s.now }})
+	s.couriers, err = fleet.New(fleet.Config{Silence: silence, Zones: &s.zones, Margin: gpsError, Now: func() time.Time { return s.now }})
 	return s, err
 }
 
@@ -122,7 +123,7 @@ func (s *service) dispatch(ctx context.Context, shop geo.Point) error {
 		Center: shop,
 		Within: geo.Radius(3 * geo.Kilometer),
 		Limit:  5,
-		Filter: func(courier string) bool { return !s.busy[courier] },
+		Where:  []geo.Match{geo.Tagged(free)},
 	})
 	if err != nil {
 		return err
@@ -136,23 +137,18 @@ func (s *service) dispatch(ctx context.Context, shop geo.Point) error {
 		fmt.Fprintf(s.out, "    %-14s %9v\n", h.Member, h.Distance)
 	}
 	s.busy[offers[0].Member] = true
-	return nil
+	_, err = s.couriers.SetAttrs(ctx, offers[0].Member, s.attrsOf(offers[0].Member))
+	return err
 }
 
-// clusters groups the couriers in view who are not silent.
-func (s *service) clusters(ctx context.Context) ([]geo.Cluster, error) {
-	viewport := geo.Bounds(west, south, east, north)
-	hits, err := s.couriers.Search(ctx, geo.Query{Within: viewport, Order: geo.Unsorted})
-	if err != nil {
-		return nil, err
+// free is the tag of a courier who has no order.
+const free = "free"
+
+func (s *service) attrsOf(courier string) geo.Attrs {
+	if s.busy[courier] {
+		return geo.Attrs{}
 	}
-	var inView geo.Index
-	for _, h := range hits {
-		if _, err := inView.Add(h.Member, h.Point); err != nil {
-			return nil, err
-		}
-	}
-	return inView.Clusters(viewport, zoom)
+	return geo.Attrs{Tags: []string{free}}
 }
 
 func clock(t time.Time) string { return t.UTC().Format(time.TimeOnly) }

@@ -2,102 +2,85 @@ package main
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/examples/internal/backend"
-	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/internal/dataset"
 	"github.com/footfall/footfall/streak"
+	"github.com/footfall/footfall/stream"
 )
 
+const (
+	appScope  = "app" // of attendance
+	keepHours = 48    // so that yesterday's are all there
+)
+
+// The events are a log for other programs to read, so the old ones go even if nobody has.
+var keepEvents = stream.Retention{Limit: stream.MaxAge(30 * 24 * time.Hour), DropUnread: true}
+
 type app struct {
-	clock    civil.Clock
-	venues   map[string]dataset.Venue // by ID; never written after newApp
-	shops    backend.ShopIndex
-	streaks  *streak.Tracker
-	visitors *uv.Counter
+	clock civil.Clock
+	db    *footfall.DB
+
+	streaks    *streak.Tracker
+	roster     *streak.Roster
+	attendance *streak.Attendance
+	visitors   *uv.Counter
+	events     *footfall.Stream
+	online     *footfall.Bitmap // by the device's number
+
+	// The shops come from a file at each start, so they stay in memory.
+	shops  *footfall.Index
+	isShop map[string]bool // by ID; never written after newApp
 }
 
-func newApp(ctx context.Context, clock civil.Clock, venues []dataset.Venue, st stores) (a *app, err error) {
+func newApp(ctx context.Context, db *footfall.DB, clock civil.Clock, venues []dataset.Venue) (*app, error) {
 	if clock.Now == nil {
 		clock.Now = time.Now
 	}
-	a = &app{clock: clock, venues: map[string]dataset.Venue{}, shops: st.shops}
+	a := &app{
+		clock:  clock,
+		db:     db,
+		events: db.Stream("server:checkins").Keeping(keepEvents),
+		online: db.Bitmap("server:online"),
+		shops:  footfall.New(footfall.Config{}).Index("shops"),
+		isShop: map[string]bool{},
+	}
 	for _, v := range venues {
-		a.venues[v.ID] = v
-		if _, err := a.shops.Add(ctx, v.ID, v.Point); err != nil {
+		a.isShop[v.ID] = true
+		if _, err := a.shops.Set(ctx, v.ID, v.Point, v.Attrs()); err != nil {
 			return nil, err
 		}
 	}
-	a.streaks, err = streak.NewTracker(streak.Config{Clock: clock, Store: st.streaks})
-	if err != nil {
-		return nil, err
-	}
-	a.visitors, err = uv.NewCounter(uv.Config{Clock: clock, Store: st.visitors})
-	if err != nil {
-		return nil, err
-	}
-	return a, nil
+	var errs [4]error
+	a.streaks, errs[0] = streak.NewTracker(streak.Config{Clock: clock, Store: db.Streaks()})
+	a.roster, errs[1] = streak.NewRoster(streak.RosterConfig{Store: db.Roster()})
+	a.attendance, errs[2] = streak.NewAttendance(streak.AttendanceConfig{Clock: clock, Store: db.Attendance()})
+	a.visitors, errs[3] = uv.NewCounter(uv.Config{Clock: clock, Store: db.Visitors(), KeepHours: keepHours})
+	return a, errors.Join(errs[:]...)
 }
 
 func (a *app) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /nearby", serve(a.nearby))
 	mux.Handle("POST /checkin", serve(a.checkIn))
 	mux.Handle("GET /streak", serve(a.streak))
+	mux.Handle("GET /actives", serve(a.actives))
 	mux.Handle("GET /visitors", serve(a.countVisitors))
+	mux.Handle("GET /hours", serve(a.visitorsByHour))
+	mux.Handle("GET /nearby", serve(a.nearby))
+	mux.Handle("POST /online", serve(a.setOnline))
+	mux.Handle("GET /online", serve(a.countOnline))
 	return mux
-}
-
-type shop struct {
-	ID       string    `json:"id"`
-	Name     string    `json:"name"`
-	Category string    `json:"category"`
-	Point    geo.Point `json:"point"`
-	Metres   float64   `json:"metres"`
-}
-
-type nearbyReply struct {
-	Shops []shop     `json:"shops"`
-	Next  geo.Cursor `json:"next,omitzero"` // absent on the last page
-}
-
-const maxPage = 100
-
-func (a *app) nearby(ctx context.Context, p *params) (nearbyReply, error) {
-	limit := optional(p, "limit", 20, parseLimit)
-	q := geo.Query{
-		Center: geo.Point{Lon: required(p, "lon", parseFloat), Lat: required(p, "lat", parseFloat)},
-		Within: geo.Radius(geo.Distance(optional(p, "radius", 2000, parseFloat))),
-		After:  optional(p, "cursor", geo.Cursor{}, geo.ParseCursor),
-		Limit:  limit + 1, // one more shows whether there is a next page
-	}
-	category := p.values.Get("category")
-	q.Filter = func(id string) bool {
-		v, known := a.venues[id] // Redis may still have a shop that has left the file
-		return known && (category == "" || v.Category == category)
-	}
-	if p.err != nil {
-		return nearbyReply{}, p.err
-	}
-	hits, err := a.shops.Search(ctx, q)
-	reply := nearbyReply{Shops: []shop{}}
-	if len(hits) > limit {
-		hits, reply.Next = hits[:limit], hits[limit-1].Cursor()
-	}
-	for _, h := range hits {
-		v := a.venues[h.Member]
-		reply.Shops = append(reply.Shops, shop{v.ID, v.Name, v.Category, v.Point, h.Distance.In(geo.Meter)})
-	}
-	return reply, err
 }
 
 type checkInReply struct {
 	Date  civil.Date `json:"date"`
 	First bool       `json:"first"` // the user's first check-in of the day
+	Days  int        `json:"days"`  // their streak, with this one
 }
 
 func (a *app) checkIn(ctx context.Context, p *params) (checkInReply, error) {
@@ -105,13 +88,22 @@ func (a *app) checkIn(ctx context.Context, p *params) (checkInReply, error) {
 	if p.err != nil {
 		return checkInReply{}, p.err
 	}
-	now := a.clock.Now()
-	if err := a.visitors.Visit(ctx, shop, now, user); err != nil {
+	id, err := a.roster.ID(ctx, user) // a number that goes unused does no harm
+	if err != nil {
 		return checkInReply{}, err
 	}
+	now := a.clock.Now()
 	today := a.clock.DateOf(now)
-	first, err := a.streaks.CheckIn(ctx, user, today)
-	return checkInReply{today, first}, err
+
+	var b footfall.Batch
+	result := b.Record(a.streaks, user, today, today)
+	b.Mark(a.attendance, appScope, id, today)
+	b.Visit(a.visitors, shop, now, user)
+	b.Append(a.events, "user", user, "shop", shop)
+
+	// This is all or nothing, except on a cluster, where the four lie in different slots.
+	err = a.db.WriteBySlot(ctx, &b)
+	return checkInReply{today, result.First, result.After.Days}, err
 }
 
 type streakReply struct {
@@ -126,22 +118,4 @@ func (a *app) streak(ctx context.Context, p *params) (streakReply, error) {
 	}
 	run, err := a.streaks.Current(ctx, user, a.clock.Today())
 	return streakReply{run.Days, run.First}, err
-}
-
-type visitorsReply struct {
-	Visitors int64 `json:"visitors"`
-}
-
-func (a *app) countVisitors(ctx context.Context, p *params) (visitorsReply, error) {
-	shop := required(p, "shop", a.parseShop)
-	if p.err == nil && !p.values.Has("from") && !p.values.Has("to") {
-		n, err := a.visitors.Total(ctx, shop)
-		return visitorsReply{n}, err
-	}
-	from, to := required(p, "from", civil.ParseDate), required(p, "to", civil.ParseDate)
-	if p.err != nil {
-		return visitorsReply{}, p.err
-	}
-	n, err := a.visitors.Count(ctx, from, to, shop)
-	return visitorsReply{n}, err
 }

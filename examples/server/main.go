@@ -1,9 +1,15 @@
-// Server is a small web service that embeds footfall, as an app would.
+// Server is the reference app for a check-in product: a small web service that embeds
+// footfall. A check-in records a streak, marks attendance, counts a visit and appends an
+// event, in one batch.
 //
-//	GET  /nearby?lon=120.158&lat=30.277[&radius=2000][&category=cafe][&limit=20][&cursor=…]
 //	POST /checkin?user=ann&shop=7
 //	GET  /streak?user=ann
+//	GET  /actives[?days=7]
 //	GET  /visitors?shop=7[&from=2024-01-01&to=2024-01-07]
+//	GET  /hours?shop=7[&date=2024-01-07]
+//	GET  /nearby?lon=120.158&lat=30.277[&radius=2000][&category=cafe][&limit=20][&cursor=…]
+//	POST /online?device=12[&on=false]
+//	GET  /online
 //
 // Parameters go in the URL or, for a POST, in URL-encoded form fields.
 // Replies are JSON. A bad parameter gets status 400 and {"error": "the cause"}.
@@ -14,6 +20,9 @@
 // reply. With -save-every, replies come sooner and a power cut can lose that
 // interval's check-ins; a killed process still loses none. If -state itself names
 // a version 1 state file, its check-ins are merged in at start.
+//
+// To deploy with no gap, start the new copy with -take-over and another -port. It answers
+// reads at once, and takes writes as soon as the old copy has stopped.
 //
 // With -redis it uses no directory, and keeps everything in Redis or Valkey,
 // which any number of copies of the service can share. Give one address for a
@@ -33,7 +42,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/internal/dataset"
 )
 
@@ -42,6 +53,7 @@ type options struct {
 	state     string
 	redis     string
 	saveEvery time.Duration
+	takeOver  bool
 	clock     civil.Clock
 }
 
@@ -63,6 +75,7 @@ func main() {
 	flag.StringVar(&o.state, "state", "footfall.state", "keep the check-ins in the directory `NAME`.d")
 	flag.DurationVar(&o.saveEvery, "save-every", 0, "`interval` between syncs to the disk (default: before each reply)")
 	flag.StringVar(&o.redis, "redis", "", "keep the data in the Redis at `ADDR`, or the cluster at ADDR,ADDR… (default: in a directory)")
+	flag.BoolVar(&o.takeOver, "take-over", false, "follow the directory while another copy has it, and take over when that one stops")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		log.Fatalf("unexpected argument %q: see -help", flag.Arg(0))
@@ -90,16 +103,68 @@ func run(ctx context.Context, l net.Listener, o options) error {
 	if err != nil {
 		return err
 	}
-	st, err := openStores(ctx, o)
+	db, closeHome, err := openHome(ctx, o)
 	if err != nil {
 		return err
 	}
-	a, err := newApp(ctx, o.clock, venues, st)
-	if err == nil {
-		log.Printf("serving %d shops on http://%v", len(venues), l.Addr())
-		err = listen(ctx, l, a.routes())
+	return errors.Join(serveFrom(ctx, l, db, venues, o), closeHome())
+}
+
+// openHome returns the DB that o asks for. Nothing else depends on which it is.
+func openHome(ctx context.Context, o options) (db *footfall.DB, closeHome func() error, err error) {
+	config := footfall.Config{SyncEvery: o.saveEvery, Now: o.clock.Now}
+	switch {
+	case o.redis != "" && o.takeOver:
+		return nil, nil, errors.New("-take-over is for a directory; on Redis, just start another copy")
+	case o.redis != "":
+		return backend.OnRedis(o.redis, "server:")
+	case o.takeOver:
+		db, err = footfall.Follow(o.directory(), config)
+		return db, db.Close, err
 	}
-	return errors.Join(err, st.close())
+	db, err = footfall.Open(o.directory(), config)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := importStateFile(ctx, o.state, db); err != nil {
+		return nil, nil, errors.Join(err, db.Close())
+	}
+	return db, db.Close, nil
+}
+
+func serveFrom(ctx context.Context, l net.Listener, db *footfall.DB, venues []dataset.Venue, o options) error {
+	a, err := newApp(ctx, db, o.clock, venues)
+	if err != nil {
+		return err
+	}
+	serving, stop := context.WithCancel(ctx)
+	defer stop()
+	tookOver := make(chan error, 1)
+	go func() {
+		var err error
+		if o.takeOver {
+			err = takeOver(serving, db)
+		}
+		if tookOver <- err; err != nil {
+			stop()
+		}
+	}()
+	log.Printf("serving %d shops on http://%v", len(venues), l.Addr())
+	err = listen(serving, l, a.routes())
+	stop()
+	return errors.Join(err, <-tookOver)
+}
+
+// takeOver waits for the copy that has the directory to stop, or for ctx to end.
+func takeOver(ctx context.Context, db *footfall.DB) error {
+	err := db.TakeOver(ctx)
+	if err == nil {
+		log.Print("took over the directory")
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
 }
 
 // listen serves until ctx ends, and then finishes the requests in hand.

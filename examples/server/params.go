@@ -10,8 +10,10 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/hll/uv"
 )
 
 var errParam = errors.New("bad parameter")
@@ -61,6 +63,23 @@ func parseLimit(s string) (int, error) {
 	return n, nil
 }
 
+func parseDevice(s string) (int64, error) {
+	const maxDevice = 100_000_000 // which bounds the bitmap at 12 MB
+	n, err := strconv.ParseInt(s, 10, 64)
+	if err != nil || n < 0 || n > maxDevice {
+		return 0, fmt.Errorf("%.40q is not a whole number from 0 to %d", s, maxDevice)
+	}
+	return n, nil
+}
+
+func parseBool(s string) (bool, error) {
+	b, err := strconv.ParseBool(s)
+	if err != nil {
+		return false, fmt.Errorf("%.40q is not true or false", s)
+	}
+	return b, nil
+}
+
 func parseUser(s string) (string, error) {
 	const maxUser = 200
 	if len(s) > maxUser {
@@ -70,7 +89,7 @@ func parseUser(s string) (string, error) {
 }
 
 func (a *app) parseShop(id string) (string, error) {
-	if _, ok := a.venues[id]; !ok {
+	if !a.isShop[id] {
 		return "", fmt.Errorf("there is no shop %.40q", id)
 	}
 	return id, nil
@@ -97,8 +116,11 @@ func serve[T any](job func(context.Context, *params) (T, error)) http.HandlerFun
 		switch {
 		case err == nil:
 			writeJSON(w, http.StatusOK, result)
-		case errors.Is(err, errParam), errors.Is(err, geo.ErrQuery), errors.Is(err, civil.ErrRange):
+		case errors.Is(err, errParam), errors.Is(err, geo.ErrQuery), errors.Is(err, civil.ErrRange), errors.Is(err, uv.ErrExpired):
 			writeJSON(w, http.StatusBadRequest, errorReply{err.Error()})
+		case errors.Is(err, footfall.ErrReadOnly):
+			w.Header().Set("Retry-After", "1")
+			writeJSON(w, http.StatusServiceUnavailable, errorReply{"this copy is waiting to take over"})
 		default:
 			log.Printf("%s: %v", r.Pattern, err)
 			writeJSON(w, http.StatusInternalServerError, errorReply{"the store failed"})

@@ -159,6 +159,66 @@ func TestASecondCopyIsRefused(t *testing.T) {
 	}
 }
 
+func TestOneCheckInReachesEveryJob(t *testing.T) {
+	clock := contract.NewClock(day.AddDays(-1))
+	o := testOptions(t, clock)
+	base, stop := start(t, o)
+	call[checkInReply](t, base, "POST /checkin?shop=7&user=ann", 200)
+	call[checkInReply](t, base, "POST /checkin?shop=7&user=cy", 200)
+	clock.Set(day)
+	if got := call[checkInReply](t, base, "POST /checkin?shop=7&user=ann", 200); got != (checkInReply{day, true, 2}) {
+		t.Errorf("the second day's check-in gives %v", got)
+	}
+	if got := call[activesReply](t, base, "GET /actives?days=3", 200); fmt.Sprint(got) != "{[0 2 1] [0 2 2]}" {
+		t.Errorf("the actives are %v", got)
+	}
+	hours := call[[]hour](t, base, "GET /hours?shop=7&date=2024-02-28", 200)
+	if len(hours) != 24 || hours[0].Visitors != 2 || hours[1].Visitors != 0 {
+		t.Errorf("yesterday's hours are %v", hours)
+	}
+	call[errorReply](t, base, "GET /hours?shop=7&date=2024-02-01", 400)
+	for request, want := range []int64{1, 2, 2} {
+		if got := call[onlineReply](t, base, fmt.Sprint("POST /online?device=", min(request, 1)), 200); got.Online != want {
+			t.Errorf("%d devices are online, want %d", got.Online, want)
+		}
+	}
+	call[onlineReply](t, base, "POST /online?device=0&on=false", 200)
+	stop()
+
+	db := contract.Must(footfall.Load(o.directory(), footfall.Config{}))
+	events, online := contract.Must(db.Stream("server:checkins").Len(t.Context())), contract.Must(db.Bitmap("server:online").Count(t.Context()))
+	if events != 3 || online != 1 {
+		t.Errorf("the directory has %d events and %d devices online", events, online)
+	}
+}
+
+func TestDeployWithNoGap(t *testing.T) {
+	o := testOptions(t, contract.NewClock(day))
+	old, stopOld := start(t, o)
+	call[checkInReply](t, old, "POST /checkin?shop=7&user=ann", 200)
+
+	o.takeOver = true
+	next, _ := start(t, o)
+	if run := call[streakReply](t, next, "GET /streak?user=ann", 200); run.Days != 1 {
+		t.Errorf("the new copy reads the streak %v", run)
+	}
+	call[errorReply](t, next, "POST /checkin?shop=7&user=bob", http.StatusServiceUnavailable)
+	call[checkInReply](t, old, "POST /checkin?shop=7&user=bob", 200)
+	stopOld()
+
+	for status := 0; status != http.StatusOK; time.Sleep(time.Millisecond) {
+		resp, err := http.Post(next+"/checkin?shop=7&user=cy", "", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		status = resp.StatusCode
+		_ = resp.Body.Close()
+	}
+	if got := call[visitorsReply](t, next, "GET /visitors?shop=7", 200); got.Visitors != 3 {
+		t.Errorf("after the deploy there are %d visitors, want 3", got.Visitors)
+	}
+}
+
 // What a killed process leaves is a copy of its directory, with no Close.
 func TestACheckInIsStoredBeforeItsReply(t *testing.T) {
 	o := testOptions(t, contract.NewClock(day))

@@ -7,10 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
 	"log"
 	"os"
-	"time"
 
 	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/hll/uv"
@@ -49,21 +47,5 @@ func merge(ctx context.Context, data []byte, db *footfall.DB) error {
 	if old.Streaks == nil || old.Visitors == nil {
 		return errors.New("a store is missing")
 	}
-	now := time.Now()
-	return errors.Join(
-		pour(ctx, old.Streaks.Export(ctx, now), db.Streaks().(streak.Copier[streak.MonthBucket]).Import),
-		pour(ctx, old.Visitors.Export(ctx, now), db.Visitors().(uv.Copier).Import),
-	)
-}
-
-func pour[B any](ctx context.Context, batches iter.Seq2[[]B, error], into func(context.Context, []B, time.Time) error) error {
-	for batch, err := range batches {
-		if err != nil {
-			return err
-		}
-		if err := into(ctx, batch, time.Now()); err != nil {
-			return err
-		}
-	}
-	return nil
+	return errors.Join(old.Streaks.MergeInto(ctx, db.Streaks()), old.Visitors.MergeInto(ctx, db.Visitors()))
 }

@@ -31,6 +31,15 @@ type Venue struct {
 	Point    geo.Point
 }
 
+// Attrs returns v's category as a tag, and its name as the data.
+func (v Venue) Attrs() geo.Attrs {
+	a := geo.Attrs{Data: v.Name}
+	if v.Category != "" {
+		a.Tags = []string{v.Category}
+	}
+	return a
+}
+
 // A CheckIn is one visit.
 type CheckIn struct {
 	Time  time.Time
