@@ -108,7 +108,7 @@ func (b bitmapKeys) planStore(w *step, op bitmap.Op, key string, sources []strin
 					return err
 				}
 			}
-			return st.commit(store()...)
+			return st.commit(wire.Command(w.ctx, store()...))
 		})
 	}
 }
@@ -173,9 +173,11 @@ func (b bitmapKeys) Ones(ctx context.Context, name engine.Key) iter.Seq2[int64, 
 
 func (b bitmapKeys) CountOf(ctx context.Context, op bitmap.Op, sources []engine.Key) (int64, error) {
 	keys := b.layout.Names(sources)
-	if counts, ok, err := b.countThere(ctx, sources[0].Space, op, keys); err != nil {
+	counts, err := b.countThere(ctx, sources[0].Space, op, keys)
+	if err != nil {
 		return 0, err
-	} else if ok {
+	}
+	if counts != nil {
 		return counts[0], nil
 	}
 	fetched, err := getBitmaps(ctx, b.client, keys...)
@@ -189,12 +191,12 @@ func (b bitmapKeys) CountOf(ctx context.Context, op bitmap.Op, sources []engine.
 const batchBitmaps = 32
 
 // countThere has the server count a BITOP of each list of keys, through a temporary key that
-// lasts only for the transaction. It is not ok if the keys are too many or in several slots, or
+// lasts only for the transaction. It returns nil if the keys are too many or in several slots, or
 // if the server refuses. One that is full, read-only or moving the slot still serves the keys.
-func (s *server) countThere(ctx context.Context, space engine.Space, op bitmap.Op, lists ...[]string) (counts []int64, ok bool, err error) {
+func (s *server) countThere(ctx context.Context, space engine.Space, op bitmap.Op, lists ...[]string) (counts []int64, err error) {
 	all := slices.Concat(lists...)
 	if len(lists) > batchBitmaps || len(lists[0]) > batchBitmaps || !s.client.Together(all...) {
-		return nil, false, nil
+		return nil, nil
 	}
 	t, scratch := wire.NewTrip(ctx), s.layout.Scratch(space, all[0])
 	cmds := make([]*redis.Cmd, len(lists))
@@ -205,12 +207,15 @@ func (s *server) countThere(ctx context.Context, space engine.Space, op bitmap.O
 	t.Add("del", scratch)
 	err = s.client.Transact(ctx, t.Cmds...)
 	if wire.Refused(err) {
-		return nil, false, nil
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
 	}
 	for _, cmd := range cmds {
 		counts = append(counts, wire.ReplyOf(cmd).Int())
 	}
-	return counts, err == nil, err
+	return counts, nil
 }
 
 func (b bitmapKeys) Pull(ctx context.Context, key engine.Key) (*bitmap.Bitmap, error) {

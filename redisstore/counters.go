@@ -29,17 +29,25 @@ func (c counterKeys) plan(w *step, op engine.Op) bool {
 	return true
 }
 
-func (c counterKeys) Get(ctx context.Context, name engine.Key) (int64, error) {
-	key := c.layout.Name(name)
-	values, err := getRanges(ctx, c.client, []string{key}, 0, longestCounter+1)
-	if err != nil || values[0] == "" {
+func (c counterKeys) Get(ctx context.Context, key engine.Key) (int64, error) {
+	counts, err := getCounters(ctx, c.client, c.layout.Name(key))
+	if err != nil {
 		return 0, err
 	}
-	n, ok := parseCounter(values[0])
-	if !ok {
-		return 0, wire.WrongType(key, fmt.Errorf("%q is not an integer", values[0]))
+	return counts[0], nil
+}
+
+// getCounters reads integers. One that is missing is zero.
+func getCounters(ctx context.Context, c *wire.Client, keys ...string) ([]int64, error) {
+	values, err := getRanges(ctx, c, keys, 0, longestCounter+1)
+	counts := make([]int64, len(values))
+	for i, value := range values {
+		var ok bool
+		if counts[i], ok = parseCounter(value); !ok && value != "" {
+			return nil, wire.WrongType(keys[i], fmt.Errorf("%q is not an integer", value))
+		}
 	}
-	return n, nil
+	return counts, err
 }
 
 const longestCounter = int64(len("-9223372036854775808"))

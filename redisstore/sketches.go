@@ -28,8 +28,9 @@ func (s sketchKeys) plan(w *step, op engine.Op) bool {
 			if err != nil {
 				return err
 			}
+			value, _ := union.MarshalBinary() // it never fails
 			t := wire.NewTrip(w.ctx)
-			s.mergeSketch(t, w.space, key, union)
+			s.mergeSketch(t, w.space, key, value)
 			return s.client.Transact(w.ctx, t.Cmds...)
 		}
 	default:
@@ -39,8 +40,7 @@ func (s sketchKeys) plan(w *step, op engine.Op) bool {
 }
 
 // mergeSketch adds to a transaction the PFMERGE of a sketch that is here.
-func (s *server) mergeSketch(t *wire.Trip, space engine.Space, key string, from *hll.Sketch) {
-	value, _ := from.MarshalBinary() // it never fails
+func (s *server) mergeSketch(t *wire.Trip, space engine.Space, key string, value []byte) {
 	scratch := s.layout.Scratch(space, key)
 	t.Add("set", scratch, value, "px", scratchLife.Milliseconds())
 	t.Add("pfmerge", key, scratch)

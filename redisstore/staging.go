@@ -26,8 +26,9 @@ type staging struct {
 
 // A part is one command that builds a value at key.
 type part struct {
-	size int // in bytes, about
-	args func(key string) []any
+	size  int // in bytes, about
+	items int // members or entries
+	args  func(key string) []any
 }
 
 // scratchLife is how long a temporary key outlives its latest batch.
@@ -82,15 +83,15 @@ func (st *staging) fill(parts iter.Seq[part]) (key string, err error) {
 func gather(parts iter.Seq[part]) iter.Seq[[]part] {
 	return func(yield func([]part) bool) {
 		var batch []part
-		bytes := 0
+		bytes, items := 0, 0
 		for p := range parts {
-			if len(batch) == wire.MaxItems || len(batch) > 0 && bytes+p.size > wire.MaxBytes {
+			if len(batch) > 0 && (items+p.items > wire.MaxItems || bytes+p.size > wire.MaxBytes) {
 				if !yield(batch) {
 					return
 				}
-				batch, bytes = batch[:0], 0
+				batch, bytes, items = batch[:0], 0, 0
 			}
-			batch, bytes = append(batch, p), bytes+p.size
+			batch, bytes, items = append(batch, p), bytes+p.size, items+p.items
 		}
 		if len(batch) > 0 {
 			yield(batch)
@@ -98,15 +99,11 @@ func gather(parts iter.Seq[part]) iter.Seq[[]part] {
 	}
 }
 
-// commit runs one command if every temporary key is still whole, and deletes them.
-func (st *staging) commit(args ...any) error {
-	t := wire.NewTrip(st.ctx)
-	t.Add(args...)
+// commit runs some commands if every temporary key is still whole, and deletes them.
+func (st *staging) commit(cmds ...redis.Cmder) error {
 	if len(st.filled) == 0 {
-		return st.node.SendOnce(st.ctx, t.Cmds...) // a deletion, which a full server allows only outside MULTI
+		return st.node.SendOnce(st.ctx, cmds...) // a deletion, which a full server allows only outside MULTI
 	}
-	t.Add(wire.With([]any{"unlink"}, st.filled)...)
-
 	check := wire.NewTrip(st.ctx)
 	check.Add(wire.With([]any{"watch"}, st.filled)...)
 	exist := check.Add(wire.With([]any{"exists"}, st.filled)...)
@@ -116,7 +113,8 @@ func (st *staging) commit(args ...any) error {
 	if wire.ReplyOf(exist).Int() != int64(len(st.filled)) {
 		return errScratchLost
 	}
-	err := st.node.Transact(st.ctx, t.Cmds...)
+	unlink := wire.Command(st.ctx, wire.With([]any{"unlink"}, st.filled)...)
+	err := st.node.Transact(st.ctx, append(cmds, unlink)...)
 	if errors.Is(err, redis.TxFailedErr) {
 		return errScratchLost
 	}
@@ -148,6 +146,6 @@ func (s *server) replace(ctx context.Context, space engine.Space, ofType string,
 			}
 			pairs = append(pairs, keys[i], scratch)
 		}
-		return st.commit(wire.Script(replaceScript, pairs, ofType)...)
+		return st.commit(wire.Command(ctx, wire.Script(replaceScript, pairs, ofType)...))
 	})
 }

@@ -72,7 +72,7 @@ func bitmapParts(b *bitmap.Bitmap) iter.Seq[part] {
 			}
 			chunk := make([]byte, end-start)
 			_, _ = b.ReadAt(chunk, start) // it lies within b
-			if !yield(part{len(chunk), func(key string) []any { return []any{"setrange", key, start, chunk} }}) {
+			if !yield(part{len(chunk), 1, func(key string) []any { return []any{"setrange", key, start, chunk} }}) {
 				return
 			}
 		}

@@ -3,7 +3,8 @@
 // A default key is the prefix, the space's text, and then one of these:
 //
 //	streak:{name}:202401   freeze:{name}:202401   attend:{name}:20240131
-//	uv:{name}:20240131     uv:{name}:total        roster
+//	uv:{name}:20240131     uv:{name}:total        views:{name}:20240131
+//	roster                 hour:{name}:20240131T130000Z
 //	fleet:{name}:states    attrs:{tag}:name       tmp:{tag}:random
 //
 // A key that the app names, itself or through a pattern or a function, is used as it is in
@@ -14,6 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/engine"
@@ -33,7 +35,7 @@ type Choice struct {
 
 // A Layout says where everything is kept.
 type Layout struct {
-	Streaks, Freezes, Attendance, Visitors, Totals *Family
+	Streaks, Freezes, Attendance, Visitors, Totals, Hours, Views *Family
 
 	prefix string
 }
@@ -45,6 +47,7 @@ type Family struct {
 	pattern *pattern // nil if key is the caller's function, which cannot be read backwards
 	prefix  string
 	apps    bool // the app names the keys, so in the DB's own space they have no prefix
+	timed   bool // a key ends with a time of day, as timeOfDay spells it
 }
 
 // New returns the layout that c describes, or engine.ErrConfig.
@@ -78,6 +81,9 @@ func New(c Config) (*Layout, error) {
 		prefix:     c.Prefix,
 	}
 	l.Freezes = l.Streaks.beside("freeze:", "{<name>}:<yyyy><mm>")
+	l.Views = l.Visitors.beside("views:", "{<name>}:<yyyy><mm><dd>")
+	l.Hours = l.Visitors.beside("hour:", "{<name>}:<yyyy><mm><dd>")
+	l.Hours.timed = true
 	return l, errors.Join(errs...)
 }
 
@@ -109,7 +115,7 @@ func (f *Family) beside(label, standard string) *Family {
 
 // Families returns every family.
 func (l *Layout) Families() []*Family {
-	return []*Family{l.Streaks, l.Freezes, l.Attendance, l.Visitors, l.Totals}
+	return []*Family{l.Streaks, l.Freezes, l.Attendance, l.Visitors, l.Totals, l.Hours, l.Views}
 }
 
 // start returns what goes before each of f's keys in a space.
@@ -131,13 +137,26 @@ func (f *Family) Glob(space engine.Space, s Selection) (string, error) {
 	if f.pattern == nil {
 		return "", fmt.Errorf("%w: keys that Config.%sKey names cannot be listed; set %[2]sPattern in its place", errors.ErrUnsupported, f.setting)
 	}
-	return globEscaper.Replace(f.start(space)) + f.pattern.glob(s), nil
+	glob := globEscaper.Replace(f.start(space)) + f.pattern.glob(s)
+	if f.timed {
+		glob += "T??????Z"
+	}
+	return glob, nil
+}
+
+// timeOfDay is the format of the end of an hour's key.
+const timeOfDay = "T150405Z"
+
+// HourKey returns that of a page's hour, which is known by its start in UTC.
+func (l *Layout) HourKey(space engine.Space, page string, start time.Time) string {
+	return l.Hours.Key(space, page, civil.Clock{}.DateOf(start)) + start.UTC().Format(timeOfDay)
 }
 
 // A Bucket is a key, and what it holds.
 type Bucket struct {
 	Key, Name string
 	Date      civil.Date
+	Hour      time.Time // its start, for a key of Hours
 }
 
 // fit reads key as one of f's, and returns how much of it is not the name.
@@ -146,8 +165,21 @@ func (f *Family) fit(space engine.Space, key string) (b Bucket, fixed int, ok bo
 	if !ok || f.pattern == nil {
 		return Bucket{}, 0, false
 	}
-	name, date, ok := f.pattern.parse(rest)
-	return Bucket{key, name, date}, len(key) - len(rest) + f.pattern.width(), ok
+	fixed = len(key) - len(rest) + f.pattern.width()
+	var clock time.Time
+	if f.timed {
+		end := max(len(rest)-len(timeOfDay), 0)
+		var err error
+		if clock, err = time.Parse(timeOfDay, rest[end:]); err != nil {
+			return Bucket{}, 0, false
+		}
+		rest, fixed = rest[:end], fixed+len(timeOfDay)
+	}
+	b = Bucket{Key: key}
+	if b.Name, b.Date, ok = f.pattern.parse(rest); f.timed {
+		b.Hour = time.Date(b.Date.Year, b.Date.Month, b.Date.Day, clock.Hour(), clock.Minute(), clock.Second(), 0, time.UTC)
+	}
+	return b, fixed, ok
 }
 
 // Parse reads a key of f. A key that fits two patterns, such as "uv:<name>" and

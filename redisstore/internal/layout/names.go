@@ -17,7 +17,7 @@ func (l *Layout) base(space engine.Space) string { return l.prefix + string(spac
 // inside a Sub, could pass for a job's.
 var (
 	likeSub = regexp.MustCompile(`(?s)^%*sub\(.*\):`)
-	likeJob = regexp.MustCompile(`^%*(roster$|(streak|freeze|attend|uv|pv|fleet|attrs|tmp):\{)`)
+	likeJob = regexp.MustCompile(`^%*(roster$|(streak|freeze|attend|uv|hour|views|fleet|attrs|tmp):\{)`)
 )
 
 func needsEscape(space engine.Space, name string) bool {

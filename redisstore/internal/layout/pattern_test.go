@@ -54,7 +54,7 @@ func TestReadingKeys(t *testing.T) {
 		{l.Visitors, "<mm>:uv:{%}:20240110", "", day},
 		{l.Totals, "shop:all", "shop", civil.Date{}},
 	} {
-		if got, ok := l.Parse(c.f, "", c.key); !ok || got != (Bucket{c.key, c.name, c.date}) || c.f.Key("", c.name, c.date) != c.key {
+		if got, ok := l.Parse(c.f, "", c.key); !ok || got != (Bucket{Key: c.key, Name: c.name, Date: c.date}) || c.f.Key("", c.name, c.date) != c.key {
 			t.Errorf("%q reads as %v, %v, and its bucket has the key %q", c.key, got, ok, c.f.Key("", c.name, c.date))
 		}
 	}

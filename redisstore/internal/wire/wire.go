@@ -153,11 +153,15 @@ func (c *Client) ReadTogether(ctx context.Context, cmds ...redis.Cmder) error {
 }
 
 // Pin calls f with a Client that has one connection, to the master of key. It never dials
-// another, so all that f sends reaches the same process, or fails.
+// another, so all that f sends reaches the same process, or fails. A Client that is
+// already pinned stays on its connection.
 //
 // WATCH is how any client lends a connection. So the first transaction in f fails, with
 // [redis.TxFailedErr], if key has changed.
 func (c *Client) Pin(ctx context.Context, key string, f func(node *Client) error) error {
+	if c.pinned != nil {
+		return f(c)
+	}
 	return c.pinThrough(ctx, c.client, f, key)
 }
 
