@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -139,26 +140,29 @@ func (f fleetKeys) Member(ctx context.Context, key engine.Key, member string) (f
 	return states[0], true, nil
 }
 
-// Export finds every member first, so that visit does not run while a connection is held.
-func (f fleetKeys) Export(ctx context.Context, key engine.Key, visit func([]fleets.State) error) error {
-	keys, found := f.layout.Fleet(key), map[string]bool{}
-	err := f.client.ScanPairs(ctx, "zscan", keys.Deadlines, func(member, _ string) error {
-		found[member] = true
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for members := range slices.Chunk(slices.Collect(maps.Keys(found)), fleetBatch) {
-		states, err := f.wholeStates(ctx, keys, members...)
-		if err == nil && len(states) > 0 {
-			err = visit(states)
-		}
+// Export finds every member first, so that the loop's body does not run while a connection is held.
+func (f fleetKeys) Export(ctx context.Context, key engine.Key) iter.Seq2[[]fleets.State, error] {
+	return func(yield func([]fleets.State, error) bool) {
+		keys, found := f.layout.Fleet(key), map[string]bool{}
+		err := f.client.ScanPairs(ctx, "zscan", keys.Deadlines, func(member, _ string) error {
+			found[member] = true
+			return nil
+		})
 		if err != nil {
-			return err
+			yield(nil, err)
+			return
+		}
+		for members := range slices.Chunk(slices.Collect(maps.Keys(found)), fleetBatch) {
+			states, err := f.wholeStates(ctx, keys, members...)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(states) > 0 && !yield(states, nil) {
+				return
+			}
 		}
 	}
-	return nil
 }
 
 func (f fleetKeys) Search(ctx context.Context, key engine.Key, now engine.Deadline, q geo.Query) ([]geo.Hit, error) {

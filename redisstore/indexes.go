@@ -9,6 +9,7 @@ import (
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/internal/attrs"
 	"github.com/footfall/footfall/internal/engine"
+	"github.com/footfall/footfall/internal/kind/fleets"
 	"github.com/footfall/footfall/internal/kind/indexes"
 	"github.com/footfall/footfall/redisstore/internal/mirror"
 	"github.com/footfall/footfall/redisstore/internal/wire"
@@ -228,18 +229,7 @@ func (x indexKeys) Clusters(ctx context.Context, key engine.Key, within geo.Area
 	if err != nil {
 		return nil, err
 	}
-	return clustersOf(ctx, hits, within, zoom)
-}
-
-// clustersOf clusters all the members that a search has found in an area.
-func clustersOf(ctx context.Context, hits []geo.Hit, within geo.Area, zoom int) ([]geo.Cluster, error) {
-	inside := new(geo.Index)
-	for _, h := range hits {
-		if _, err := inside.Add(h.Member, h.Point); err != nil {
-			return nil, err
-		}
-	}
-	return inside.ClustersContext(ctx, within, zoom)
+	return fleets.ClustersAmong(hits, within, zoom)
 }
 
 func (x indexKeys) All(ctx context.Context, key engine.Key, yield func(string, geo.Point) bool) error {

@@ -3,6 +3,7 @@ package redisstore
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/footfall/footfall/internal/engine"

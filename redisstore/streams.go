@@ -3,6 +3,7 @@ package redisstore
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/kind/streams"

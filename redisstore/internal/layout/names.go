@@ -127,17 +127,18 @@ type Fleet struct {
 	Places    string // a GEO key
 	Deadlines string // a sorted set, by Unix milliseconds; +inf is never
 	Attrs     string // a hash, by member
+	Times     string // a hash of when each member's fix was taken, in Unix milliseconds
 }
 
 // Keys returns all of f's, in the order of its fields.
-func (f Fleet) Keys() []string { return []string{f.States, f.Places, f.Deadlines, f.Attrs} }
+func (f Fleet) Keys() []string { return []string{f.States, f.Places, f.Deadlines, f.Attrs, f.Times} }
 
 var fleetStates = standardPattern("fleet:{<name>}:states")
 
 // Fleet returns the keys of a fleet.
 func (l *Layout) Fleet(key engine.Key) Fleet {
 	start := l.base(key.Space) + strings.TrimSuffix(fleetStates.key(key.Name, civil.Date{}), "states")
-	return Fleet{start + "states", start + "places", start + "deadlines", start + "attrs"}
+	return Fleet{start + "states", start + "places", start + "deadlines", start + "attrs", start + "times"}
 }
 
 // FleetsGlob is [Layout.NamesGlob] for the States of a space's fleets.

@@ -47,7 +47,7 @@ func keyAt(args []any) int {
 		return 2
 	case "eval":
 		return 3
-	case "xreadgroup":
+	case "xread", "xreadgroup":
 		return len(args) - 2
 	}
 	return 1
