@@ -136,7 +136,8 @@ func (r *pieceReader) readUser() {
 		}
 		after = y.key()
 	}
-	p.entries = append(entries, name...)
+	entries = append(entries, name...)
+	p.entries = entries
 	p.users++
 	r.tally.bytes += int64(len(name) + savedUserSize + years*savedYearSize)
 }

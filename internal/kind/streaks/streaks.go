@@ -3,10 +3,10 @@
 // They are kept in buckets, one for each user, month and sort of day. Each bucket has an
 // expiry of its own, as its Redis key does. A bucket with no day does not exist.
 //
-//	ops.go, records.go           the writes; released.go has those of version 2 files
-//	reader.go                    the reads
-//	table.go, page.go, entry.go  the data; expiry.go frees them, and pieces.go saves them
-//	tracker.go, ranking.go       what a streak.Tracker does, in any home, by rules.go
+//	ops.go, records.go, cursor.go          the writes; released.go has those of version 2 files
+//	reader.go                              the reads
+//	table.go, page.go, entry.go, label.go  the data; expiry.go frees them, and pieces.go saves them
+//	tracker.go, current.go, ranking.go     what a streak.Tracker does in any home, by rules.go
 package streaks
 
 import (
