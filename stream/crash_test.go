@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -20,6 +21,7 @@ const (
 )
 
 func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler)) // many handlers here fail on purpose
 	if path := os.Getenv(childPathEnv); path != "" {
 		workUntilKilled(path, ok(time.ParseDuration(os.Getenv(childSyncEnv))))
 	}

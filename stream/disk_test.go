@@ -75,7 +75,9 @@ func TestOpenOnDamage(t *testing.T) {
 	s, path := openTemp(t, Config{})
 	must(t, fill(s, 3).Close())
 	good := readFile(path)
-	wantEqual(t, open(t, tempFile(t, good[:bytes.LastIndex(good, []byte("\x01k\x01v"))]), Config{}).Len(), 2)
+	for length := 1; length < len(good); length++ {
+		wantErr(t, errOf(Open(tempFile(t, good[:length]), Config{})), ErrCorrupt)
+	}
 
 	early := bytes.Clone(good)
 	early[bytes.Index(early, []byte("\x01k\x01v"))+1]++
@@ -174,8 +176,8 @@ func blockCompaction(t *testing.T, path string) {
 func TestCloseReportsAFailedCompactionThatNobodySaw(t *testing.T) {
 	s, path := openTemp(t, Config{SyncEvery: time.Hour})
 	blockCompaction(t, path)
-	for range 300 {
-		ok(s.Add("k", kilobyte))
+	for range 2 * journal.DefaultSlack / len(kilobyte) {
+		ok(s.AddWith(AddOptions{Trim: MaxLen(300)}, "k", kilobyte))
 	}
 	err := s.Close()
 	if err == nil || !strings.Contains(err.Error(), "rewriting") {

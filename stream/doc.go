@@ -7,7 +7,7 @@
 //
 // Most programs need only [Stream.Add] and [Group.Consume], which runs a whole
 // consumer: reading, acknowledging, taking over from consumers that died, and
-// setting aside entries that keep failing.
+// backing off from entries that keep failing or setting them aside.
 //
 // [Stream.Clone], [Stream.All] and [Stream.WriteTo] each see one moment's state,
 // and do not hold up other calls however long the stream is.

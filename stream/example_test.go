@@ -122,3 +122,18 @@ func ExampleOpen() {
 	// 1
 	// 2
 }
+
+func ExampleRetention() {
+	s := stream.New(stream.Config{Keep: stream.Retention{Limit: stream.MaxLen(2), DropUnread: true}})
+	for _, state := range []string{"open", "shut", "locked"} {
+		if _, err := s.Add("state", state); err != nil {
+			log.Fatal(err)
+		}
+	}
+	for e := range s.All() {
+		fmt.Println(e.Fields.Get("state"))
+	}
+	// Output:
+	// shut
+	// locked
+}

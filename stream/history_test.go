@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/footfall/footfall/internal/streamcore"
 )
 
 func must(t testing.TB, err error) {
@@ -82,7 +80,10 @@ func (h *history) ids(g Group, counted bool, args ...any) ([]ID, []any) {
 
 func (h *history) threshold(args ...any) (Threshold, Policy, []any) {
 	p := Policy(h.IntN(3))
-	differs := h.forRedis && p == Acked && view(h.s, (*streamcore.Stream).Nodes) > 1
+	if h.forRedis && p == Acked && len(h.s.Info().Groups) == 0 {
+		p = KeepRef // which is what Redis makes of it
+	}
+	differs := h.forRedis && p == Acked && h.s.freeze().Nodes() > 1
 	if h.oneIn(2) && !differs {
 		n := max(h.s.Len()-h.IntN(6), 0)
 		return MaxLen(n), p, append(args, "MAXLEN", n, policyNames[p])

@@ -147,6 +147,10 @@ func TestBadInputChangesNothing(t *testing.T) {
 
 func TestNilStream(t *testing.T) {
 	var s *Stream
+	errNilStream := s.Sync()
+	if errNilStream == nil {
+		t.Fatal("a nil stream was synced")
+	}
 	wantEqual(t, s.Info(), Info{})
 	wantEqual(t, s.Clone().Len()+len(s.RevRange(MaxID(), ID{}, 0))+len(slices.Collect(s.All())), 0)
 	wantEqual(t, ok(s.MarshalBinary()), ok(new(Stream).MarshalBinary()))

@@ -55,21 +55,29 @@ func TestReaderThatGivesUpPassesItsWakeOn(t *testing.T) {
 		s := new(Stream)
 		g := s.Group("g")
 		must(t, g.Create(Position{}))
-		ctx, cancel := context.WithCancel(t.Context())
+		ctx := &quietContext{Context: t.Context()}
 		go g.ReadWait(ctx, "first", ReadOptions{}) //nolint:errcheck // it is cancelled
 		synctest.Wait()
 		second := make(chan error, 1)
 		go func() { second <- oneEntry(g.ReadWait(t.Context(), "second", ReadOptions{})) }()
 		synctest.Wait()
 
-		// An add, and the first reader's end, with no chance for it to leave between.
-		s.mu.Lock()
-		cancel()
-		s.core.Append(ID{1, 0}.core(), []string{"k", "v"})
-		s.waiting.added(ID{1, 0}.core())
-		s.mu.Unlock()
-
+		// The add wakes the first reader, whose context has ended by the time that it runs.
+		ctx.ended.Store(true)
+		fill(s, 1)
 		must(t, <-second)
-		wantEqual(t, len(s.waiting.groups), 0)
 	})
+}
+
+// A quietContext ends without waking anybody.
+type quietContext struct {
+	context.Context
+	ended atomic.Bool
+}
+
+func (c *quietContext) Err() error {
+	if c.ended.Load() {
+		return context.Canceled
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package streams
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/journal"
@@ -72,6 +73,19 @@ func (s *Stream) replaceFile(c *streamcore.Stream) error {
 	return nil
 }
 
+// closeFile leaves out a failed checkpoint that a caller has already heard of.
+func (s *Stream) closeFile() error {
+	e := s.local.engine
+	err := e.Close()
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return err
+	}
+	failed := e.Stats().CheckpointErr
+	others := slices.DeleteFunc(joined.Unwrap(), func(err error) bool { return errors.Is(err, failed) })
+	return errors.Join(append(others, s.unreported(failed))...)
+}
+
 // Close is stream.Stream.Close.
 func (s *Stream) Close() error {
 	if s == nil {
@@ -79,7 +93,7 @@ func (s *Stream) Close() error {
 	}
 	l := &s.local
 	if l.engine != nil {
-		return l.explain(l.engine.Close())
+		return l.explain(s.closeFile())
 	}
 	if err := l.lock(); err == nil {
 		l.closed = true
