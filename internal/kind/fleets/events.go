@@ -1,10 +1,10 @@
 package fleets
 
 import (
-	"slices"
 	"time"
 
 	"github.com/footfall/footfall/geo"
+	"github.com/footfall/footfall/internal/engine"
 )
 
 // The kinds of event.
@@ -29,49 +29,67 @@ func (r *Reporting) AppendEvents(events []Event) []Event {
 	if op.Ignored {
 		return events
 	}
-	var old State
-	if op.Existed {
-		old = op.Old
+	old := &op.Old
+	if !op.Existed {
+		*old = State{Deadline: engine.Never}
 	}
 	zones := op.Inside
 	if len(op.Nearby) > 0 {
-		zones = op.ZonesAfter(&old)
+		zones = op.ZonesAfter(old)
 	}
-	if op.Existed && old.IsSilent(op.Time) {
-		events, old.Zones = AppendSilence(events, &old), nil
+	if old.IsSilent(op.Time) {
+		return r.appendMoves(AppendSilence(events, old), nil, zones)
 	}
-	if slices.Equal(old.Zones, zones) {
-		return events
+	return r.appendMoves(events, old.Zones, zones)
+}
+
+// appendMoves appends a Leave for each zone that is only in before, and then an Enter for each
+// that is only in after. Both lists are in order.
+func (r *Reporting) appendMoves(events []Event, before, after []string) []Event {
+	var room [16]string
+	entered := room[:0]
+	for {
+		same := commonPrefix(before, after)
+		before, after = before[same:], after[same:]
+		switch {
+		case len(before) > 0 && (len(after) == 0 || before[0] < after[0]):
+			events, before = append(events, r.event(Leave, before[0])), before[1:]
+		case len(after) > 0:
+			entered, after = append(entered, after[0]), after[1:]
+		default:
+			for _, name := range entered {
+				events = append(events, r.event(Enter, name))
+			}
+			return events
+		}
 	}
-	e := Event{Kind: Leave, Member: op.Member, Point: geo.FromScore(op.Score), At: r.at}
-	events = appendChanges(events, e, old.Zones, zones)
-	e.Kind = Enter
-	return appendChanges(events, e, zones, old.Zones)
+}
+
+// commonPrefix returns how many names two lists start with alike.
+func commonPrefix(a, b []string) int {
+	n := min(len(a), len(b))
+	for i := range n {
+		if a[i] != b[i] {
+			return i
+		}
+	}
+	return n
+}
+
+func (r *Reporting) event(kind int, zone string) Event {
+	return Event{kind, r.Op.Member, zone, geo.FromScore(r.Op.Score), r.at}
 }
 
 // AppendLeaves appends a Leave for each of a member's zones.
 func AppendLeaves(events []Event, s *State, at time.Time) []Event {
-	return appendChanges(events, Event{Kind: Leave, Member: s.Member, Point: geo.FromScore(s.Score), At: at}, s.Zones, nil)
+	for _, name := range s.Zones {
+		events = append(events, Event{Leave, s.Member, name, geo.FromScore(s.Score), at})
+	}
+	return events
 }
 
 // AppendSilence appends the events of a member that has gone silent.
 func AppendSilence(events []Event, s *State) []Event {
 	at := s.Deadline.Time()
 	return append(AppendLeaves(events, s, at), Event{Kind: Silent, Member: s.Member, Point: geo.FromScore(s.Score), At: at})
-}
-
-// appendChanges appends a copy of e for each of zones that is not in except. Both are in order.
-func appendChanges(events []Event, e Event, zones, except []string) []Event {
-	for _, name := range zones {
-		for len(except) > 0 && except[0] != name && except[0] < name { // equality is the quicker test, and the usual case
-			except = except[1:]
-		}
-		if len(except) > 0 && except[0] == name {
-			except = except[1:]
-			continue
-		}
-		e.Zone = name
-		events = append(events, e)
-	}
-	return events
 }

@@ -79,7 +79,10 @@ func load(pieces ...[]byte) (*Value, error) {
 func crowd(n int) *Value {
 	r, v := rand.New(rand.NewPCG(1, 1)), new(Value)
 	_, _ = v.index().AddAll(func(yield func(string, geo.Point) bool) {
-		for i := 0; i < n && yield(fmt.Sprint("venue:", i), geo.Point{Lon: r.Float64(), Lat: r.Float64()}); i++ {
+		for i := range n {
+			if !yield(fmt.Sprint("venue:", i), geo.Point{Lon: r.Float64(), Lat: r.Float64()}) {
+				return
+			}
 		}
 	})
 	return v
