@@ -40,7 +40,7 @@ func tempFile(t testing.TB, data []byte) string {
 }
 
 func TestGoldenJournals(t *testing.T) {
-	for _, name := range []string{"journal-v1.golden", "journal-v2.golden"} {
+	for _, name := range []string{"journal-v1.golden", "journal-v2.golden", "journal-v3.golden"} {
 		path := tempFile(t, readFile("testdata/"+name))
 		for range 2 { // the first Open rewrites an older version
 			s := open(t, path, Config{})
