@@ -48,11 +48,21 @@ if not redis.call('HGET', states, ARGV[1]) then return 0 end
 setOrDelete(attrs, ARGV[1], ARGV[2])
 return 1`
 
-// fleetImportScript takes the arguments of put for each state.
+// fleetImportScript takes 1 if the import takes attributes, and then the arguments of put for
+// each state. It follows [fleets.Import.Supersedes].
 const fleetImportScript = fleetLua + `
-for i = 1, #ARGV, 6 do
-	local held = redis.call('ZSCORE', deadlines, ARGV[i])
-	if not held or deadlineOf(held) < deadlineOf(ARGV[i + 3]) then put(unpack(ARGV, i, i + 5)) end
+local function supersedes(member, _, score, deadline, taken, packed)
+	local heldDeadline = redis.call('ZSCORE', deadlines, member)
+	if not heldDeadline then return true end
+	local fixed, heldFixed = tonumber(taken) or -math.huge, tonumber(redis.call('HGET', times, member) or '') or -math.huge
+	if fixed ~= heldFixed then return fixed > heldFixed end
+	if deadlineOf(deadline) ~= deadlineOf(heldDeadline) then return deadlineOf(deadline) > deadlineOf(heldDeadline) end
+	if tonumber(score) ~= tonumber(redis.call('ZSCORE', places, member) or '') then return true end
+	return ARGV[1] == '1' and packed ~= (redis.call('HGET', attrs, member) or '')
+end
+
+for i = 2, #ARGV, 6 do
+	if supersedes(unpack(ARGV, i, i + 5)) then put(unpack(ARGV, i, i + 5)) end
 end
 return 0`
 

@@ -50,7 +50,7 @@ func (f fleetKeys) plan(w *step, op engine.Op) bool {
 		})
 	case *fleets.Import:
 		for states := range slices.Chunk(op.States, fleetBatch) {
-			var args []any
+			args := []any{op.TakesAttrs}
 			for _, s := range states {
 				args = append(args, stateArgs(&s)...)
 			}

@@ -51,7 +51,7 @@ type command struct {
 	prepare func(*flag.FlagSet) action
 }
 
-var commands = []command{infoCommand, backupCommand, restoreCommand}
+var commands = []command{infoCommand, backupCommand, restoreCommand, copyCommand}
 
 func withoutFlags(a action) func(*flag.FlagSet) action {
 	return func(*flag.FlagSet) action { return a }

@@ -48,6 +48,8 @@ type Family struct {
 	prefix  string
 	apps    bool // the app names the keys, so in the DB's own space they have no prefix
 	timed   bool // a key ends with a time of day, as timeOfDay spells it
+
+	onlyName string // of every bucket, for a [Family.Variant] whose keys have none
 }
 
 // New returns the layout that c describes, or engine.ErrConfig.

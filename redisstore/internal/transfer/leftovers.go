@@ -1,0 +1,106 @@
+package transfer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Leftover is a redisstore.LeftBehind.
+type Leftover struct {
+	Count       int
+	Shape, Type string
+}
+
+const (
+	maxShapes    = 10_000 // that are counted apart
+	maxSiblings  = 12     // shapes with one first word, before they are listed as one
+	maxLeftovers = 50     // that are listed, apart from one for the rest of each type
+)
+
+// leftovers counts the keys that a copy leaves behind, in bounded memory.
+type leftovers map[group]tally
+
+type group struct{ shape, ofType string }
+
+type tally struct {
+	count   int
+	example string
+}
+
+func (l *leftovers) add(key, ofType string) {
+	if *l == nil {
+		*l = leftovers{}
+	}
+	g := group{shapeOf(key), ofType}
+	if _, known := (*l)[g]; !known && len(*l) >= maxShapes {
+		g.shape = "*"
+	}
+	l.count(g, tally{1, key})
+}
+
+func (l leftovers) count(g group, more tally) {
+	l[g] = tally{l[g].count + more.count, more.example}
+}
+
+// shapeOf puts "*" for the words of a key that look like IDs or dates. Of the first word it
+// keeps the start, so "shop:7:name" and "user_7" become "shop:*:name" and "user_*".
+func shapeOf(key string) string {
+	words := strings.Split(key, ":")
+	for i, word := range words {
+		switch at := strings.IndexAny(word, "0123456789{"); {
+		case at >= 0 && i == 0:
+			words[i] = word[:at] + "*"
+		case at >= 0:
+			words[i] = "*"
+		}
+	}
+	return strings.Join(words, ":")
+}
+
+// family returns the group of every key that has g's first word.
+func (g group) family() group {
+	if first, _, ok := strings.Cut(g.shape, ":"); ok {
+		g.shape = first + ":*"
+	}
+	return g
+}
+
+// list returns the largest groups first. A key that is alone in its group stands for itself.
+func (l leftovers) list() []Leftover {
+	siblings := map[group]int{}
+	for g := range l {
+		siblings[g.family()]++
+	}
+	joined := leftovers{}
+	for g, t := range l {
+		if siblings[g.family()] > maxSiblings {
+			g = g.family()
+		}
+		joined.count(g, t)
+	}
+	listed := leftovers{}
+	for i, g := range joined.inOrder() {
+		t := joined[g]
+		if i >= maxLeftovers {
+			g.shape = "*"
+		}
+		listed.count(g, t)
+	}
+	var list []Leftover
+	for _, g := range listed.inOrder() {
+		t := listed[g]
+		if t.count == 1 {
+			g.shape = t.example
+		}
+		list = append(list, Leftover{t.count, g.shape, g.ofType})
+	}
+	return list
+}
+
+func (l leftovers) inOrder() []group {
+	return slices.SortedFunc(maps.Keys(l), func(a, b group) int {
+		return cmp.Or(cmp.Compare(l[b].count, l[a].count), cmp.Compare(a.shape, b.shape), cmp.Compare(a.ofType, b.ofType))
+	})
+}
