@@ -91,7 +91,7 @@ func restored(t *testing.T, backup io.Reader) *footfall.DB {
 	t.Helper()
 	o := home.Options{FS: faultfs.New()}
 	noError(t, home.Restore(t.Context(), dir, o, backup))
-	return opened(t, home.Open, o)
+	return must(start(home.Load, o))
 }
 
 func TestNoBackupHasHalfABatch(t *testing.T) {
@@ -101,7 +101,8 @@ func TestNoBackupHasHalfABatch(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			keepMoving(t, db)
-			for range 40 {
+			for backups := 0; backups < 30 || must(db.Counter("moves").Get(t.Context())) < 2000; backups++ {
+				time.Sleep(200 * time.Microsecond)
 				before := must(db.Counter("moves").Get(t.Context()))
 				var backup bytes.Buffer
 				noError(t, db.Backup(t.Context(), &backup))
@@ -119,9 +120,10 @@ func TestWritersBesideCheckpointsAndFailures(t *testing.T) {
 	db := opened(t, home.Open, o)
 	failSomeWrites(disk, 13)
 	stop := keepMoving(t, db)
-	for range 40 {
+	for checkpoints, moves := 0, int64(0); checkpoints < 40 || moves < 2000; checkpoints++ {
 		noError(t, db.Compact(t.Context()))
-		movesIn(t, opened(t, home.Open, home.Options{FS: disk.Kill()}))
+		moves = movesIn(t, must(start(home.Load, home.Options{FS: disk.Kill()})))
+		time.Sleep(200 * time.Microsecond)
 	}
 	acknowledged := stop()
 	disk.Before(nil)
