@@ -28,12 +28,8 @@ type Attendance attendance.Job
 
 // NewAttendance returns an Attendance, or [ErrConfig].
 func NewAttendance(c AttendanceConfig) (*Attendance, error) {
-	keep, keepErr := buckets.NewPolicy(c.Clock, "KeepDays", c.KeepDays)
-	store, storeErr := attendance.Spec.Open(c.Store)
-	if err := cmp.Or(keepErr, storeErr); err != nil {
-		return nil, wrap(err)
-	}
-	return (*Attendance)(attendance.NewJob(keep, store)), nil
+	j, err := attendance.NewJob(c.Clock, c.KeepDays, c.Store)
+	return (*Attendance)(j), wrap(err)
 }
 
 func (a *Attendance) job() *attendance.Job { return (*attendance.Job)(a) }

@@ -30,10 +30,20 @@ func CheckUser(user int64) error {
 type Job struct {
 	keep  buckets.Policy
 	store job.Store[Reader]
+
+	// timeless says that nothing in the store can ever expire, so a mark needs no clock.
+	timeless bool
 }
 
-// NewJob returns a Job.
-func NewJob(keep buckets.Policy, store job.Store[Reader]) *Job { return &Job{keep, store} }
+// NewJob returns a Job, or [engine.ErrConfig]. A nil handle stands for a new store in memory.
+func NewJob(clock civil.Clock, keepDays int, handle job.Sealed[Reader]) (*Job, error) {
+	keep, keepErr := buckets.NewPolicy(clock, "KeepDays", keepDays)
+	store, storeErr := Spec.Open(handle)
+	if err := cmp.Or(keepErr, storeErr); err != nil {
+		return nil, err
+	}
+	return &Job{keep, store, handle == nil && keepDays == 0}, nil
+}
 
 var errNoJob = fmt.Errorf("%w: an Attendance must come from NewAttendance", engine.ErrConfig)
 
@@ -61,15 +71,17 @@ func (j *Job) Store() *job.Store[Reader] { return &j.store }
 
 // Mark fills in op, if the input is valid and d is still kept.
 func (j *Job) Mark(op *Mark, scope string, user int64, d civil.Date) error {
-	if err := cmp.Or(j.Check(), CheckUser(user), d.Validate()); err != nil {
-		return err
+	if j.Home() == nil || user < 0 || user > MaxUser || !d.IsValid() {
+		return cmp.Or(j.Check(), CheckUser(user), d.Validate())
+	}
+	op.Head = engine.Head{}
+	op.Key, op.Scope, op.User, op.Date, op.Expires = j.store.Key, scope, user, d, engine.Never
+	if j.timeless {
+		return nil
 	}
 	now := j.keep.Now()
 	expires, err := j.keep.Check(d, now)
-	*op = Mark{
-		Head:  engine.Head{Key: j.store.Key, Now: engine.At(now)},
-		Scope: scope, User: user, Date: d, Expires: engine.DeadlineOf(expires),
-	}
+	op.Now, op.Expires = engine.At(now), engine.DeadlineOf(expires)
 	return err
 }
 

@@ -143,7 +143,7 @@ func (l local) Count(ctx context.Context, key engine.Key, days Days, rule Rule) 
 	return total, err
 }
 
-// count counts one day, whose bitmaps know their counts.
+// count counts one day, whose parts know their counts.
 func (v *Value) count(scope string, d civil.Date, now engine.Deadline) int64 {
 	v.mu.Lock()
 	defer v.mu.Unlock()

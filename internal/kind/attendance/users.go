@@ -21,7 +21,8 @@ type users []part
 // A part has its users at their own offsets. A bitmap spends nothing on the gap before them.
 type part struct {
 	bits   *bitmap.Bitmap
-	size   int32 // about, when saved
+	count  int32 // of bits; it and length spare a mark from asking
+	length int32 // in bytes
 	number uint8
 	shared bool // a reader may hold bits, so a writer must clone it first
 }
@@ -35,8 +36,12 @@ const (
 )
 
 func newPart(number uint8, bits *bitmap.Bitmap) part {
-	const largest = partBits / 8
-	return part{bits: bits, number: number, size: frameSize + int32(min(markSize*bits.Count(), bits.Len()/8, largest))}
+	return part{bits: bits, number: number, count: int32(bits.Count()), length: int32(bits.Len() / 8)}
+}
+
+// size estimates how many bytes the saved part takes.
+func (p *part) size() int64 {
+	return frameSize + min(markSize*int64(p.count), int64(p.length)-int64(p.number)*partBits/8)
 }
 
 func partOf(user int64) uint8 { return uint8(user / partBits) }
@@ -53,7 +58,7 @@ func (u users) Share() users {
 // Size implements [buckets.Value].
 func (u users) Size() (bytes int64) {
 	for i := range u {
-		bytes += int64(u[i].size)
+		bytes += u[i].size()
 	}
 	return bytes
 }
@@ -77,40 +82,41 @@ func (u users) has(user int64) bool { return u.part(partOf(user)).Get(user) }
 
 func (u users) count() (n int64) {
 	for _, p := range u {
-		n += p.bits.Count()
+		n += int64(p.count)
 	}
 	return n
 }
-
-// sizeEvery is about how many marks share the cost of one estimate of a large part's size.
-const sizeEvery = 64
 
 // set is SETBIT for a valid user. It also returns how much Size has grown.
 func (u *users) set(user int64, value bool) (was bool, grown int64) {
 	number := partOf(user)
 	i, found := u.search(number)
-	if !found {
+	var before int64
+	if found {
+		before = (*u)[i].size()
+	} else {
 		*u = slices.Insert(*u, i, part{bits: new(bitmap.Bitmap), number: number})
 	}
 	p := &(*u)[i]
+	return p.set(user, value), p.size() - before
+}
+
+func (p *part) set(user int64, value bool) (was bool) {
 	if p.shared {
 		if p.bits.Get(user) == value {
-			return value, 0
+			return value
 		}
 		p.bits, p.shared = p.bits.Clone(), false
 	}
 	was, _ = p.bits.Set(user, value) // fails only for an invalid user
-	before := p.size
-	if was != value && (before < frameSize+sizeEvery || isSampled(user)) {
-		*p = newPart(number, p.bits)
+	p.length = max(p.length, int32(user/8+1))
+	switch {
+	case value && !was:
+		p.count++
+	case was && !value:
+		p.count--
 	}
-	return was, int64(p.size - before)
-}
-
-// isSampled is true of one ID in sizeEvery, whatever pattern the IDs have.
-func isSampled(user int64) bool {
-	const goldenRatio = 0x9E3779B9
-	return uint32(user)*goldenRatio < 1<<32/sizeEvery
+	return was
 }
 
 // merge adds the users of other, which it leaves as it is.

@@ -110,8 +110,8 @@ func (j *Job) Visit(op *Visit, page string, at time.Time, visitors []string) (er
 	if op.Date, err = j.dateOf(at, "the time of the visit"); err != nil {
 		return err
 	}
-	op.Head = engine.Head{Key: j.store.Key}
-	op.Page, op.Views, op.InHour = page, j.views, false
+	op.Head = engine.Head{}
+	op.Key, op.Page, op.Views, op.InHour = j.store.Key, page, j.views, false
 	op.DayExpires, op.TotalExpires = engine.Never, engine.Never
 	op.SetVisitors(visitors)
 	if j.timeless {
