@@ -14,6 +14,7 @@ import (
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/testkit/contract"
 	"github.com/footfall/footfall/internal/testkit/realredis"
+	"github.com/footfall/footfall/internal/testkit/redisproc"
 	"github.com/footfall/footfall/redisstore"
 	"github.com/footfall/footfall/streak"
 )
@@ -219,4 +220,20 @@ func TestCopySparesANameMadeMeanwhile(t *testing.T) {
 		}
 	}})
 	r.equal([]any{errors.Is(err, redisstore.ErrExists), ok(dst.Counter("likes").Get(r.ctx)), len(ok(dst.Names(r.ctx)))}, []any{true, int64(5), 1})
+}
+
+func TestCopyLeavesKeysOutsideTheACL(t *testing.T) {
+	addr := realredis.Start(t, redisproc.Redis).Addr
+	r := copyRig{T: t, ctx: t.Context(), client: closedWith(t, redis.NewClient(&redis.Options{Addr: addr}))}
+	r.do("acl", "setuser", "app", "on", ">pw", "~app:*", "+@all")
+	r.do("setbit", "app:streak:{ann}:202411", 0, 1)
+	r.do("setbit", "sign:ann:202411", 0, 1)
+	client := closedWith(t, redis.NewClient(&redis.Options{Addr: addr, Username: "app", Password: "pw"}))
+	src := ok(redisstore.New(client, redisstore.Config{Prefix: "app:"}))
+	report := r.copy(r.memory(), src, redisstore.CopyOptions{})
+	r.equal([]any{report.Jobs[1].Items, report.LeftBehind}, []any{1, []redisstore.LeftBehind{{Count: 1, Shape: "sign:ann:202411", Type: "key outside the ACL"}}})
+	r.refused(redisstore.ErrWrongType, "outside the ACL", r.memory(), src, redisstore.CopyOptions{StreakPatterns: []string{"sign:<name>:<yyyy><mm>"}})
+
+	r.do("acl", "setuser", "app", "-type")
+	r.equal(redis.HasErrorPrefix(redisstore.Copy(r.ctx, r.memory(), src, redisstore.CopyOptions{}), "NOPERM"), true)
 }

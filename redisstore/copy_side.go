@@ -13,10 +13,8 @@ import (
 	"github.com/footfall/footfall/internal/kind/bitmaps"
 	"github.com/footfall/footfall/internal/kind/counters"
 	"github.com/footfall/footfall/internal/kind/fleets"
-	"github.com/footfall/footfall/internal/kind/indexes"
 	"github.com/footfall/footfall/internal/kind/roster"
 	"github.com/footfall/footfall/internal/kind/sketches"
-	"github.com/footfall/footfall/internal/kind/streams"
 	"github.com/footfall/footfall/redisstore/internal/layout"
 	"github.com/footfall/footfall/redisstore/internal/transfer"
 	"github.com/footfall/footfall/redisstore/internal/wire"
@@ -56,7 +54,7 @@ func (s *redisSide) JobAt(name engine.Key) (job engine.Key, always bool) {
 		return b.job, true
 	}
 	job, _ = s.listAt(key)
-	return job, false
+	return job, job.Kind == roster.Kind
 }
 
 // listAt returns the roster or the fleet that would have key among its own.
@@ -70,64 +68,6 @@ func (s *redisSide) listAt(key string) (job engine.Key, ok bool) {
 		return fleets.Kind.Key(space, name), true
 	}
 	return engine.Key{}, false
-}
-
-// A glimpse is enough of a key to tell what it holds.
-type glimpse struct {
-	key, ofType string
-	start       string // of a string: more bytes than a counter has
-}
-
-const absent = "none" // TYPE's reply
-
-func glance(ctx context.Context, c *wire.Client, keys []string) ([]glimpse, error) {
-	types, err := wire.Each(ctx, c, keys, func(key string) []any { return []any{"type", key} })
-	if err != nil {
-		return nil, err
-	}
-	glimpses := make([]glimpse, len(keys))
-	var texts []string
-	for i, key := range keys {
-		glimpses[i] = glimpse{key: key, ofType: types[i].Text()}
-		if glimpses[i].ofType == "string" {
-			texts = append(texts, key)
-		}
-	}
-	starts, err := getRanges(ctx, c, texts, 0, longestCounter+1)
-	if err != nil {
-		return nil, err
-	}
-	for i := range glimpses {
-		if glimpses[i].ofType == "string" {
-			glimpses[i].start, starts = starts[0], starts[1:]
-		}
-	}
-	return glimpses, nil
-}
-
-// kind returns the kind of named value that g looks like, or nil.
-func (g glimpse) kind() *engine.Kind {
-	switch {
-	case g.ofType == "zset":
-		return indexes.Kind
-	case g.ofType == "stream":
-		return streams.Kind
-	case g.start != "":
-		return kindOfString(g.start)
-	}
-	return nil
-}
-
-// canBe is more lenient than kind, since a bitmap's bytes can spell a number.
-func (g glimpse) canBe(kind *engine.Kind) bool {
-	return g.kind() == kind || kind == bitmaps.Kind && g.kind() == counters.Kind
-}
-
-func (g glimpse) String() string {
-	if g.kind() == sketches.Kind {
-		return "HyperLogLog"
-	}
-	return g.ofType
 }
 
 // sizeCommands count a value's bytes or its items.

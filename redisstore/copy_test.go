@@ -194,8 +194,8 @@ func (r copyRig) fill(db *footfall.DB, users int) {
 	r.check(log.Group("packers").Create(stream.Position{}))
 	ok(log.Group("packers").Read("ann", stream.ReadOptions{Count: 2}))
 	r.check(db.PushStream(ctx, "orders", log))
-	ok(db.Bitmap("online").Set(ctx, 9_000_000+int64(users), true)) // too long for one command
-	for _, offset := range []int64{2, 3, 5, 6, 7} {                // the byte "7"
+	ok(db.Bitmap("online").Set(ctx, int64(users*users*users)*1200, true)) // with 20 users, too long for one command
+	for _, offset := range []int64{2, 3, 5, 6, 7} {                       // the byte "7"
 		ok(db.Bitmap("seven").Set(ctx, offset, true))
 	}
 	ok(db.Sketch("seen").Add(ctx, "ann", "bo"))

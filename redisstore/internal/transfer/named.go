@@ -96,6 +96,10 @@ func (r *run) compare(ctx context.Context, pairs []pair) ([]string, error) {
 	return differences, nil
 }
 
+// isEnding reports whether the source's value is about to expire, or has done so since it was
+// looked at. The two sides can then differ with no fault.
+func (p pair) isEnding() bool { return p.from.TTL != 0 && p.from.TTL < time.Since(p.at)+time.Second }
+
 // expirySlack allows for the time between reading an expiry on one side and on the other.
 const expirySlack = time.Minute
 
@@ -115,7 +119,7 @@ func (named) check(ctx context.Context, r *run, t *task, refusals *problems) err
 		for i, difference := range differences {
 			switch p := pairs[i]; {
 			case !p.to.Exists:
-			case difference == "":
+			case difference == "", p.isEnding():
 				t.settled[p.key] = true
 				t.unchanged++
 			case r.Replace:
@@ -202,7 +206,7 @@ func (named) verify(ctx context.Context, r *run, t *task, found *problems) error
 	return r.eachBatch(ctx, t.keys, func(pairs []pair) error {
 		differences, err := r.compare(ctx, pairs)
 		for i, difference := range differences {
-			if difference != "" {
+			if difference != "" && !pairs[i].isEnding() {
 				found.addf("%v %s", pairs[i].target, difference)
 			}
 		}
