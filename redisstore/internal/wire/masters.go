@@ -83,7 +83,7 @@ func (c *Client) eachShard(ctx context.Context, visit func(node *Client) error) 
 		if covered[slot] {
 			continue
 		}
-		err := c.Pin(ctx, c.prefix+"tmp:"+TagOfSlot(slot), func(node *Client) error {
+		err := c.Pin(ctx, c.unusedKey(slot), func(node *Client) error {
 			own, err := node.ownClaim(ctx)
 			if err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -139,6 +140,10 @@ func (unrepeatable) NoRetry() bool { return true }
 
 // Transact runs commands on keys of one group, all together and at most once.
 func (c *Client) Transact(ctx context.Context, cmds ...redis.Cmder) error {
+	if !c.oneNode && c.pinned == nil && slices.ContainsFunc(cmds, func(cmd redis.Cmder) bool { return KeyOf(cmd) == "" }) {
+		// A cluster client puts the empty key in a random slot, and then refuses the transaction.
+		return c.Pin(ctx, c.unusedKey(SlotOf("")), func(node *Client) error { return node.Transact(ctx, cmds...) })
+	}
 	return c.exec(ctx, c.route().TxPipeline(), cmds)
 }
 
@@ -164,6 +169,9 @@ func (c *Client) Pin(ctx context.Context, key string, f func(node *Client) error
 	}
 	return c.pinThrough(ctx, c.client, f, key)
 }
+
+// unusedKey returns a key of a slot that nothing writes, to pin by.
+func (c *Client) unusedKey(slot uint16) string { return c.prefix + "tmp:" + TagOfSlot(slot) }
 
 func (c *Client) pinThrough(ctx context.Context, client redis.UniversalClient, f func(node *Client) error, keys ...string) error {
 	if err := c.Ready(ctx); err != nil {
