@@ -84,7 +84,7 @@ func calls(ctx context.Context, db *footfall.DB) map[string]error {
 	return map[string]error{
 		"CheckIn":    errOf(j.streaks.CheckIn(ctx, "k", day)),
 		"Write":      db.Write(ctx, &batch),
-		"Names":      errOf(db.Names(ctx)),
+		"Names":      errOf(db.Sub("k").Names(ctx)),
 		"Subs":       errOf(db.Subs(ctx)),
 		"Delete":     errOf(db.Delete(ctx, key+"d")),
 		"SetBit":     errOf(db.Bitmap(key+"b").Set(ctx, 1, true)),
