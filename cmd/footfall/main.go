@@ -1,9 +1,14 @@
-// Footfall inspects, backs up, restores and copies the directory of a footfall.DB.
+// Footfall inspects, exports, backs up, rescues and copies the data of a footfall.DB.
 //
-//	footfall info DIR
+//	footfall info [flags] HOME
+//	footfall show [flags] HOME WHAT...
+//	footfall export [flags] HOME JOB...
 //	footfall backup DIR FILE
 //	footfall restore FILE DIR
+//	footfall salvage FROM TO
 //	footfall copy [flags] FROM TO
+//
+// A HOME is a directory, open or closed, a backup's file, or a Redis URL.
 //
 // Each command has -help. It exits with 1 and the cause if it fails, and with 2 if
 // its arguments are wrong. To install it:
@@ -43,7 +48,7 @@ type action func(ctx context.Context, c console, args []string) error
 // A command is one word after "footfall".
 type command struct {
 	name    string
-	args    []string
+	args    []string // if the last ends in "...", more may follow it
 	summary string
 	details string
 
@@ -51,7 +56,14 @@ type command struct {
 	prepare func(*flag.FlagSet) action
 }
 
-var commands = []command{infoCommand, backupCommand, restoreCommand, copyCommand}
+var commands = []command{
+	infoCommand, showCommand, exportCommand, backupCommand, restoreCommand, salvageCommand, copyCommand,
+}
+
+// A usageError is an action's complaint about its arguments.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func withoutFlags(a action) func(*flag.FlagSet) action {
 	return func(*flag.FlagSet) action { return a }
@@ -89,7 +101,7 @@ func run(ctx context.Context, c console, args []string) int {
 func printCommands(w io.Writer) {
 	fmt.Fprintln(w, "Usage:")
 	for _, cmd := range commands {
-		fmt.Fprintf(w, "  footfall %-18s %s\n", cmd.name+" "+strings.Join(cmd.args, " "), cmd.summary)
+		fmt.Fprintf(w, "  footfall %-20s %s\n", cmd.name+" "+strings.Join(cmd.args, " "), cmd.summary)
 	}
 	fmt.Fprintln(w, "\nEach command has -help.")
 }
@@ -99,7 +111,7 @@ func (cmd command) run(ctx context.Context, c console, args []string) int {
 	flags.SetOutput(io.Discard)
 	act := cmd.prepare(flags)
 	err := flags.Parse(args)
-	if err == nil && flags.NArg() != len(cmd.args) {
+	if err == nil && !cmd.takes(flags.NArg()) {
 		err = fmt.Errorf("want %s, after any flags", strings.Join(cmd.args, " and "))
 	}
 	switch {
@@ -113,9 +125,19 @@ func (cmd command) run(ctx context.Context, c console, args []string) int {
 		return exitUsage
 	}
 
-	if err := act(ctx, c, flags.Args()); err != nil {
+	err = act(ctx, c, flags.Args())
+	if _, isUsage := errors.AsType[usageError](err); isUsage {
+		fmt.Fprintf(c.err, "footfall %s: %v; see -help\n", cmd.name, err)
+		return exitUsage
+	}
+	if err != nil {
 		fmt.Fprintf(c.err, "footfall %s: %s\n", cmd.name, strings.TrimPrefix(err.Error(), "footfall: "))
 		return exitFailed
 	}
 	return 0
+}
+
+func (cmd command) takes(args int) bool {
+	isOpenEnded := strings.HasSuffix(cmd.args[len(cmd.args)-1], "...")
+	return args == len(cmd.args) || isOpenEnded && args > len(cmd.args)
 }

@@ -5,9 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/footfall/footfall"
-	"github.com/footfall/footfall/internal/testkit/contract"
 )
 
 // call runs a command line that must exit with status, and returns what it printed.
@@ -29,39 +26,6 @@ func wantText(t *testing.T, text string, wants ...string) {
 	}
 }
 
-func filledDir(t *testing.T) string {
-	ctx, dir := t.Context(), t.TempDir()
-	db := contract.Must(footfall.Open(dir, footfall.Config{}))
-	contract.Must(db.Counter("orders").Add(ctx, 1))
-	if err := db.Close(); err != nil {
-		t.Fatal(err)
-	}
-	return dir
-}
-
-func wantFilled(t *testing.T, dir string) {
-	t.Helper()
-	out, _ := call(t, 0, "", "info", dir)
-	wantText(t, out, `counter "orders"`)
-}
-
-func TestBackupAndRestore(t *testing.T) {
-	dir, scratch := filledDir(t), t.TempDir()
-	file := filepath.Join(scratch, "backup")
-	call(t, 0, "", "backup", dir, file)
-	call(t, 0, "", "restore", file, filepath.Join(scratch, "a"))
-	wantFilled(t, filepath.Join(scratch, "a"))
-
-	piped, _ := call(t, 0, "", "backup", dir, "-")
-	call(t, exitFailed, piped[:len(piped)-1], "restore", "-", filepath.Join(scratch, "b"))
-	call(t, 0, piped, "restore", "-", filepath.Join(scratch, "b"))
-	wantFilled(t, filepath.Join(scratch, "b"))
-
-	call(t, exitFailed, "", "restore", file, dir)
-	call(t, exitFailed, "", "backup", dir, filepath.Join(dir, "footfall.journal"))
-	wantFilled(t, dir)
-}
-
 func TestFailuresNameTheirCause(t *testing.T) {
 	missing, damaged := filepath.Join(t.TempDir(), "missing"), t.TempDir()
 	if err := os.WriteFile(filepath.Join(damaged, "footfall.journal"), []byte(strings.Repeat("junk", 50)), 0o600); err != nil {
@@ -75,6 +39,19 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		{exitUsage, nil, "Usage"},
 		{exitUsage, []string{"fly"}, `no command "fly"`},
 		{exitUsage, []string{"backup", damaged}, "want DIR and FILE"},
+		{exitUsage, []string{"show", damaged}, "want HOME and WHAT"},
+		{exitUsage, []string{"show", damaged, "fly"}, "want one of names, streak"},
+		{exitUsage, []string{"show", damaged, "streak", "ann", "-json"}, "want HOME streak USER, after any flags"},
+		{exitUsage, []string{"show", "-rest-days", "sat,moon", damaged, "names"}, `"moon" is not a day`},
+		{exitUsage, []string{"show", "-n", "0", damaged, "names"}, "at least 1"},
+		{exitUsage, []string{"show", "-from", "2024-02-02", "-to", "2024-02-01", damaged, "names"}, "range"},
+		{exitUsage, []string{"export", "-prefix", "app:", damaged, "streaks"}, "not on Redis"},
+		{exitFailed, []string{"export", missing, "streaks"}, "missing"},
+		{exitFailed, []string{"show", "redis://:secret@", "names"}, "a URL must be like"},
+		{exitFailed, []string{"backup", "redis://:secret@", missing}, "takes no URL"},
+		{exitFailed, []string{"backup", damaged, missing}, "corrupt"},
+		{exitFailed, []string{"restore", missing, "redis://:secret@"}, "takes no URL"},
+		{exitFailed, []string{"salvage", "redis://:secret@", missing}, "takes no URL"},
 		{exitFailed, []string{"info", missing}, "missing"},
 		{exitFailed, []string{"info", damaged}, "corrupt"},
 	} {

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/footfall/footfall"
+	"github.com/footfall/footfall/internal/testkit/contract"
+)
+
+const journalName = "footfall.journal"
+
+func wantFilled(t *testing.T, place string) {
+	t.Helper()
+	out, _ := call(t, 0, "", "info", place)
+	wantText(t, out, "is sound", "2 months of", `"orders": 2`, `"bikes": 1`)
+}
+
+func dirWith(t *testing.T, journal []byte) string {
+	dir := t.TempDir()
+	noError(t, os.WriteFile(filepath.Join(dir, journalName), journal, 0o600))
+	return dir
+}
+
+func TestBackupAndRestore(t *testing.T) {
+	dir, scratch := closedDir(t), t.TempDir()
+	file := filepath.Join(scratch, "backup")
+	call(t, 0, "", "backup", dir, file)
+	call(t, 0, "", "restore", file, filepath.Join(scratch, "a"))
+	wantFilled(t, filepath.Join(scratch, "a"))
+
+	piped, _ := call(t, 0, "", "backup", dir, "-")
+	call(t, exitFailed, piped[:len(piped)-1], "restore", "-", filepath.Join(scratch, "b"))
+	call(t, 0, piped, "restore", "-", filepath.Join(scratch, "b"))
+	wantFilled(t, filepath.Join(scratch, "b"))
+
+	call(t, exitFailed, "", "restore", file, dir)
+	call(t, exitFailed, "", "backup", "-replace", dir, filepath.Join(dir, journalName))
+	wantFilled(t, dir)
+
+	noError(t, os.WriteFile(file, []byte(piped[:len(piped)-1]), 0o600))
+	_, said := call(t, exitFailed, "", "info", file)
+	wantText(t, said, "corrupt")
+}
+
+func TestBackupReplacesOnlyWhenTold(t *testing.T) {
+	dir, file := closedDir(t), filepath.Join(t.TempDir(), "backup")
+	noError(t, os.WriteFile(file, []byte("mine"), 0o600))
+	_, said := call(t, exitFailed, "", "backup", dir, file)
+	wantText(t, said, "give -replace")
+	if publish(filepath.Join(dir, journalName), file, false) == nil || string(contract.Must(os.ReadFile(file))) != "mine" {
+		t.Fatal("the file was overwritten")
+	}
+	call(t, 0, "", "backup", "-replace", dir, file)
+	wantFilled(t, file)
+}
+
+func TestBackupOfAnOlderRelease(t *testing.T) {
+	statsOf := func(dir string) [3]int64 {
+		s := contract.Must(footfall.Load(dir, footfall.Config{})).Stats()
+		return [3]int64{s.Points, s.StreamEntries, s.RosterIDs}
+	}
+	for _, name := range []string{"closed", "compacted", "crashed"} {
+		dir := dirWith(t, contract.Must(os.ReadFile("../../internal/testkit/released/testdata/db-v2-"+name+".golden")))
+		piped, _ := call(t, 0, "", "backup", dir, "-")
+		restored := t.TempDir()
+		call(t, 0, piped, "restore", "-", restored)
+		got, want := statsOf(restored), statsOf(dir)
+		if got != want || got == [3]int64{} {
+			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
+	}
+}
+
+func TestInfoReportsADroppedTail(t *testing.T) {
+	dir, _ := openDir(t)
+	torn := append(contract.Must(os.ReadFile(filepath.Join(dir, journalName))), "half a write"...)
+	out, _ := call(t, 0, "", "info", dirWith(t, torn))
+	wantText(t, out, "bytes was dropped")
+}
+
+func TestSalvage(t *testing.T) {
+	sound := closedDir(t)
+	out, _ := call(t, 0, "", "salvage", sound, t.TempDir())
+	wantText(t, out, "Nothing was lost")
+
+	journal := contract.Must(os.ReadFile(filepath.Join(sound, journalName)))
+	journal[bytes.Index(journal, []byte("+ann"))] ^= 1
+	damaged, rescued := dirWith(t, journal), t.TempDir()
+	call(t, exitFailed, "", "info", damaged)
+	out, said := call(t, exitFailed, "", "salvage", damaged, rescued)
+	wantText(t, out, "Lost:", "it touches roster")
+	wantText(t, said, "holds the rest")
+	wantFilled(t, rescued)
+	if !bytes.Equal(contract.Must(os.ReadFile(filepath.Join(damaged, journalName))), journal) {
+		t.Error("the original has changed")
+	}
+}
