@@ -41,6 +41,7 @@ type Engine struct {
 
 	expiring atomic.Bool // some name has had an expiry
 	alarm    alarm       // for the first name to expire
+	sweeping sync.Mutex  // held by a sweep of names, which takes them off their heaps
 	chores   chores
 
 	closing   sync.Once
@@ -193,7 +194,7 @@ func (e *Engine) Backup(ctx context.Context, w io.Writer) error {
 	log, err := e.writable(ctx)
 	switch {
 	case errors.Is(err, ErrReadOnly):
-		err = journal.BackUpFile(ctx, e.following.path, e.config.Journal, w)
+		err = e.backUpFollowed(ctx, w)
 	case err == nil:
 		e.backups.Add(1)
 		err = log.Backup(ctx, w, func() { e.backups.Add(-1) })

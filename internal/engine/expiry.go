@@ -3,7 +3,10 @@ package engine
 import (
 	"container/heap"
 	"context"
+	"errors"
 	"sync/atomic"
+
+	"github.com/footfall/footfall/internal/journal"
 )
 
 // A read hides what has expired, and frees nothing. Freeing is a write like any other,
@@ -148,6 +151,8 @@ func (e *Engine) takeExpired(st *stripe, touches []Op, now Deadline) []Op {
 
 // sweepNames deletes the names that have expired.
 func (e *Engine) sweepNames(ctx context.Context, now Deadline) error {
+	e.sweeping.Lock()
+	defer e.sweeping.Unlock()
 	e.alarm.reset(Never)
 	var touches []Op
 	for i := 0; i < len(e.stripes); {
@@ -166,7 +171,7 @@ func (e *Engine) sweepNames(ctx context.Context, now Deadline) error {
 
 // deleteExpired writes touches, and puts back on the heaps whatever is still to expire.
 func (e *Engine) deleteExpired(ctx context.Context, touches []Op, now Deadline) error {
-	err := e.writeChore(ctx, touches, now)
+	err := e.writeInParts(ctx, touches, now)
 	for _, op := range touches {
 		key := &op.head().Key
 		st := e.stripeOf(key)
@@ -177,6 +182,20 @@ func (e *Engine) deleteExpired(ctx context.Context, touches []Op, now Deadline) 
 		st.mu.Unlock()
 	}
 	return err
+}
+
+// writeInParts writes touches, in halves if need be: a full file has room for only a few
+// at a time.
+func (e *Engine) writeInParts(ctx context.Context, touches []Op, now Deadline) error {
+	err := e.writeChore(ctx, touches, now)
+	if len(touches) <= 1 || !errors.Is(err, journal.ErrFull) {
+		return err
+	}
+	half := len(touches) / 2
+	if err := e.writeInParts(ctx, touches[:half], now); err != nil {
+		return err
+	}
+	return e.writeInParts(ctx, touches[half:], now)
 }
 
 // sweepJob frees the parts of a job's value that have expired.

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -125,6 +126,21 @@ func (e *Engine) reload() error {
 	_ = f.follower.Close() // it was only read
 	f.follower, f.stale = follower, false
 	return nil
+}
+
+// backUpFollowed is [Engine.Backup] for a follower, whose values change outside any log.
+func (e *Engine) backUpFollowed(ctx context.Context, w io.Writer) error {
+	path, c := e.following.path, e.config.Journal
+	if err := journal.BackUpFile(ctx, path, c, w); !errors.Is(err, journal.ErrOlder) {
+		return err
+	}
+	loaded := New(e.config)
+	follower, err := journal.Follow(path, c, loaded.newLoader())
+	if err != nil {
+		return err
+	}
+	_ = follower.Close() // it was only read
+	return loaded.Backup(ctx, w)
 }
 
 // adopt gives e the values of from, which must not be used again.

@@ -83,7 +83,7 @@ type Delete struct {
 
 // Prepare implements [Op].
 func (op *Delete) Prepare(tx Tx) error {
-	op.Freed = op.slot.size() + 1
+	op.Freed = op.slot.savedSize()
 	return nil
 }
 

@@ -56,13 +56,6 @@ func (s *state) read(key Key, now Deadline) (Value, error) {
 	return key.Kind.New(), nil
 }
 
-func (s *state) size() (bytes int64) {
-	for _, h := range s.values {
-		bytes += h.value.Size()
-	}
-	return bytes
-}
-
 func (s *state) clear() {
 	for _, h := range s.values {
 		h.value.Drop()
@@ -159,6 +152,14 @@ type slot struct {
 	clock jobClock
 }
 
+// savedSize estimates what deleting the name would free. It is above zero if that exists.
+func (s *slot) savedSize() (bytes int64) {
+	for _, h := range s.values {
+		bytes += 1 + int64(len(s.space)+len(s.name)) + h.value.Size()
+	}
+	return bytes
+}
+
 // ahead returns the state as the pending operations will leave it.
 func (s *slot) ahead() *state {
 	if len(s.pending) == 0 {
@@ -169,10 +170,7 @@ func (s *slot) ahead() *state {
 
 func (s *slot) currentDraft() *state {
 	if s.draft == nil {
-		s.draft, s.drafted, s.draftLife = s.state.clone(), 0, 0
-		for _, h := range s.values {
-			s.draftLife += h.value.DraftLife()
-		}
+		s.startDraft()
 	}
 	for ; s.drafted < len(s.pending); s.drafted++ {
 		op := s.pending[s.drafted]
@@ -185,14 +183,28 @@ func (s *slot) currentDraft() *state {
 	return s.draft
 }
 
+// startDraft copies the state, unless a pending operation is going to clear it.
+func (s *slot) startDraft() {
+	s.draftLife = 0
+	if i := slices.IndexFunc(s.pending, clears); i >= 0 {
+		s.draft, s.drafted = &state{expires: Never}, i
+		return
+	}
+	s.draft, s.drafted = s.state.clone(), 0
+	for _, h := range s.values {
+		s.draftLife += h.value.DraftLife()
+	}
+}
+
 func (k *Kind) bit() uint32 { return 1 << (k.Letter - 'a') }
 
 // admit finds out whether a name will have expired when h's operation is applied, and
 // refuses one that will be of another kind.
 func (s *slot) admit(h *Head, now Deadline) error {
+	h.Freed = 0 // it may have been prepared before
 	h.expired = min(s.expires, s.soonest) <= now && s.ahead().expires <= now
 	if h.expired {
-		h.Freed += s.size()
+		h.Freed = s.savedSize()
 		return nil
 	}
 	kind := h.Key.Kind
@@ -207,10 +219,12 @@ func (s *slot) mayHoldAnotherKind(kind *Kind) bool {
 	return s.kinds&^kind.bit() != 0 || len(s.values) > 1 || len(s.values) == 1 && s.values[0].kind != kind
 }
 
-func startsAfresh(op Op) bool {
+func clears(op Op) bool {
 	_, deletes := op.(*Delete)
-	return deletes || op.head().expired || op.head().Replaces
+	return deletes || op.head().expired
 }
+
+func startsAfresh(op Op) bool { return clears(op) || op.head().Replaces }
 
 // push adds an operation that has been prepared.
 func (s *slot) push(op Op) {

@@ -2,6 +2,7 @@ package home_test
 
 import (
 	"bytes"
+	"runtime"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -150,5 +151,58 @@ func TestFarBitsAreSmallAndWhole(t *testing.T) {
 	field, length := must(db.Bitmap("longest").Field(ctx, bitmap.Signed(64), bitmap.MaxOffset)), must(db.Bitmap("longest").Len(ctx))
 	if pos := must(far(7).Pos(ctx, true)); pos != 1e9 || field != -3 || length != 1<<32+64 {
 		t.Errorf("the far bit is at %d, and the last field is %d in %d bits", pos, field, length)
+	}
+}
+
+// The first sweep is held up with some names in hand, which Compact must not miss.
+func TestCompactBesideASweep(t *testing.T) {
+	ctx, disk, c := t.Context(), faultfs.New(), new(clock)
+	db := opened(t, home.Open, home.Options{FS: disk, Now: c.now})
+	var b footfall.Batch
+	b.AddToCounter(db.Counter("a secret"), 1)
+	b.Expire("a secret", time.Second)
+	noError(t, db.Write(ctx, &b))
+	c.pass(time.Minute)
+
+	sweeping := make(chan struct{})
+	var once atomic.Bool
+	disk.Before(func(call faultfs.Call) error {
+		if call.Op == "Sync" && !once.Swap(true) {
+			close(sweeping)
+			time.Sleep(50 * time.Millisecond)
+		}
+		return nil
+	})
+	must(db.Delete(ctx, "nothing"))
+	<-sweeping
+	noError(t, db.Compact(ctx))
+	if bytes.Contains(disk.Bytes(journalPath), []byte("a secret")) {
+		t.Error("the file still holds a name that had expired")
+	}
+}
+
+func TestStartingANameAfreshCopiesNothing(t *testing.T) {
+	const size = 8 << 20
+	ctx, c := t.Context(), new(clock)
+	db := footfall.New(footfall.Config{Now: c.now})
+	large := must(bitmap.FromBytes(bytes.Repeat([]byte{0x55}, size)))
+	for name, begin := range map[string]func(*footfall.Batch){
+		"deleted": func(b *footfall.Batch) { b.Delete("deleted") },
+		"expired": func(*footfall.Batch) { c.pass(time.Hour) },
+	} {
+		noError(t, db.PushBitmap(ctx, name, large))
+		must(db.Expire(ctx, name, time.Hour))
+		var b footfall.Batch
+		begin(&b)
+		b.AddToCounter(db.Counter(name), 1)
+		sum := b.AddToCounter(db.Counter(name), 2)
+
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		noError(t, db.Write(ctx, &b))
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; *sum != 3 || allocated > size/2 {
+			t.Errorf("%s: the sum is %d, and the write allocated %d bytes", name, *sum, allocated)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -195,4 +196,32 @@ func TestFollowerReportsDamageAndRecovers(t *testing.T) {
 	disk.Put(journalPath, whole)
 	noError(t, follower.TakeOver(t.Context()))
 	wantFacts(t, follower, model)
+}
+
+func TestFollowerReadsUpToTheDamage(t *testing.T) {
+	ctx, disk := t.Context(), faultfs.New()
+	writer := opened(t, home.Open, home.Options{FS: disk})
+	for _, name := range []string{"first", "second", "third"} {
+		must(writer.Counter(name).Add(ctx, 1))
+	}
+	file := disk.Bytes(journalPath)
+	file[bytes.Index(file, []byte("second"))-30]++ // in the head of its frame
+
+	o := home.Options{FS: diskWith(file)}
+	opening, following := errOf(start(home.Open, o)), errOf(start(home.Follow, o))
+	wantError(t, opening, footfall.ErrCorrupt)
+	if following == nil || following.Error() != opening.Error() {
+		t.Errorf("Follow gives %q, and Open %q", following, opening)
+	}
+}
+
+func TestBackupThroughAFollowerOfAnOlderRelease(t *testing.T) {
+	disk := diskWith(must(os.ReadFile("../testkit/released/testdata/db-v2-compacted.golden")))
+	follower := opened(t, home.Follow, home.Options{FS: disk})
+	var backup bytes.Buffer
+	noError(t, follower.Backup(t.Context(), &backup))
+	got, want := restored(t, &backup).Stats(), follower.Stats()
+	if want.Points == 0 || got.Points != want.Points || got.StreamEntries != want.StreamEntries || got.StreakMonths != want.StreakMonths {
+		t.Errorf("the backup has %+v, and the follower %+v", got, want)
+	}
 }

@@ -175,3 +175,53 @@ func TestFailedCheckpointIsLogged(t *testing.T) {
 		t.Errorf("Close gives %v, and the log has %q", err, log)
 	}
 }
+
+// The sweep's own records are larger than the file's reserve.
+func TestWritesResumeOnceNamesHaveExpired(t *testing.T) {
+	ctx, disk, c := t.Context(), faultfs.New(), new(clock)
+	disk.Limit(room / 4)
+	db := opened(t, home.Open, home.Options{FS: disk, Now: c.now})
+	serial := 0
+	write := func(names int) error {
+		var b footfall.Batch
+		for range names {
+			serial++
+			name := strings.Repeat("n", 100) + strconv.Itoa(serial)
+			b.SetBit(db.Bitmap(name), 0, false)
+			b.Expire(name, time.Hour)
+		}
+		return db.Write(ctx, &b)
+	}
+	for write(25) == nil {
+		continue
+	}
+	c.pass(2 * time.Hour)
+	noError(t, db.Compact(ctx))
+	noError(t, write(25))
+}
+
+// Closing gives up the file's reserve, and on a full volume some other program takes it.
+func TestRemovalAfterARestartOnAFullVolume(t *testing.T) {
+	ctx, disk := t.Context(), faultfs.New()
+	disk.Volume(room)
+	o := home.Options{FS: disk}
+	db := opened(t, home.Open, o)
+	fill(t, db, 1000)
+	_ = db.Close() // which reports the checkpoint that found no room
+	disk.Volume(len(disk.Bytes(journalPath)) + len(disk.Bytes(journalPath+".reserve")))
+
+	db = opened(t, home.Open, o)
+	must(db.Stream("jobs").Trim(ctx, stream.MaxLen(0), stream.KeepRef))
+	must(db.Stream("jobs").Add(ctx, "k", "v"))
+}
+
+func TestDeletingNothingLeavesTheReserve(t *testing.T) {
+	disk := faultfs.New()
+	disk.Limit(room)
+	db := opened(t, home.Open, home.Options{FS: disk})
+	fill(t, db, 5000)
+	var b footfall.Batch
+	b.Delete("nothing")
+	b.Append(db.Stream("jobs"), "k", strings.Repeat("v", 5000))
+	wantError(t, db.Write(t.Context(), &b), faultfs.ErrFull)
+}

@@ -45,6 +45,10 @@ func (l *Log) Backup(ctx context.Context, w io.Writer, done func()) error {
 	return err
 }
 
+// ErrOlder is the error of [BackUpFile] for a file whose values must be loaded to be saved
+// in this version. Nothing has been written.
+var ErrOlder = errors.New("an older release wrote the file")
+
 // BackUpFile writes a backup of what is safe in a file that another process is writing.
 func BackUpFile(ctx context.Context, path string, c Config, w io.Writer) error {
 	s := newSaver(c, salt(rand.Uint64()), w, ctx.Err)
@@ -66,11 +70,8 @@ type copyingSink struct{ saver *Saver }
 
 func (c copyingSink) Piece(key, piece []byte) error  { return c.saver.Piece(key, piece) }
 func (c copyingSink) Records(records []Record) error { return c.saver.writeBatch(records) }
+func (copyingSink) Snapshot(_, _ []byte) error       { return ErrOlder }
 func (c copyingSink) EndBase() error                 { return c.saver.Cut() }
-
-func (copyingSink) Snapshot(_, _ []byte) error {
-	return fmt.Errorf("%w: an older release is writing the file; back up a loaded copy", errors.ErrUnsupported)
-}
 
 // Restore makes a backup the file at path. It first checks that the backup is whole,
 // and that trial takes it. If the file has data already, the error is [fs.ErrExist].

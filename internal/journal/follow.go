@@ -81,7 +81,11 @@ func (f *Follower) Check() error {
 		if stuckAt >= closedAt && !l.wasSynced(stuckAt) {
 			return l.err
 		}
-		if err := l.readSafe(); err != nil {
+		// So the batch there is safe, even if the head after it cannot be read to say so,
+		// as while the writer is overwriting it.
+		l.refresh()
+		_, next, _ := l.headAt(stuckAt)
+		if err := l.readBatches(next); err != nil {
 			return err
 		}
 		if l.end == stuckAt {

@@ -162,6 +162,7 @@ func (l *loader) readBatch(payload []byte) error {
 		return err
 	}
 	l.records = records
+	defer clear(records) // which would keep a large window alive
 	l.freed += freed
 	l.position = max(l.position, records[len(records)-1].Position)
 	return l.sink.Records(l.notYetSaved(records))

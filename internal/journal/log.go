@@ -130,6 +130,7 @@ func (l *Log) distrust(err error) error {
 	defer l.mu.Unlock()
 	if l.broken == nil {
 		l.broken = fmt.Errorf("the journal must be reopened after: %w", err)
+		l.notePolicy()
 	}
 	return err
 }

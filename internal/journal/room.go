@@ -71,11 +71,22 @@ func (l *Log) findRoom(b *batch) error {
 	switch {
 	case err == nil:
 	case b.freed > 0 && end+lastReserve <= f.size:
-	case b.freed >= largeGain*size && end <= f.size:
+	case b.freed >= largeGain*size && l.borrow(end):
 	default:
 		return err
 	}
 	return nil
+}
+
+// borrow reports whether the file has a size, at the ballast's cost if need be. The reserve
+// can be too small, or have gone to another program while the file was closed.
+func (l *Log) borrow(size int64) bool {
+	const block = 4 << 10 // a disk frees only whole ones
+	f := l.file
+	if size > f.size {
+		l.ballast.shrinkTo(max(l.ballast.size-(size-f.size)-block, 0))
+	}
+	return growTo(f, &f.size, size) == nil
 }
 
 // grow makes room for a batch of a size, beside the reserve, and notes whether the
