@@ -187,8 +187,7 @@ type place struct {
 func placeOf(member string, a geo.Attrs) place {
 	numbers := map[text]float64{}
 	for name, n := range a.Numbers {
-		key, _ := text(name).MarshalText() // JSON does not call it for a key
-		numbers[text(key)] = n
+		numbers[text(name).asUTF8()] = n // MarshalJSON is not called for a key
 	}
 	return place{text(member), textsOf(a.Tags), numbers, text(a.Data)}
 }

@@ -23,7 +23,8 @@ var infoCommand = command{
 	args:    []string{"HOME"},
 	summary: "check a directory or a backup, and count what it holds",
 	details: `Reads and checks all of a directory or a backup, as opening or restoring it would,
-and prints what it holds. On Redis it only counts, which reads every job's keys.
+and prints what it holds, which can include what has expired but is not yet freed.
+On Redis it only counts, which reads every job's keys.
 
 ` + aboutHome + "\n\nFlags:",
 	prepare: func(flags *flag.FlagSet) action {

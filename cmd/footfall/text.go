@@ -45,14 +45,16 @@ func (t text) String() string {
 	return s
 }
 
-// MarshalText returns t for JSON. That cannot hold bytes that are not UTF-8, so a text with
-// any becomes a Go string literal.
-func (t text) MarshalText() ([]byte, error) {
-	if !utf8.ValidString(string(t)) {
-		return strconv.AppendQuote(nil, string(t)), nil
+// asUTF8 returns t for JSON. That cannot hold bytes that are not UTF-8, so a text with any
+// becomes a Go string literal.
+func (t text) asUTF8() text {
+	if utf8.ValidString(string(t)) {
+		return t
 	}
-	return []byte(t), nil
+	return text(strconv.Quote(string(t)))
 }
+
+func (t text) MarshalJSON() ([]byte, error) { return json.Marshal(string(t.asUTF8())) }
 
 var (
 	// An apostrophe gets a second one, so that dropping the first always gives the text back.
