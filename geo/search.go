@@ -2,9 +2,7 @@ package geo
 
 import (
 	"context"
-	"slices"
 
-	"github.com/footfall/footfall/internal/attrs"
 	"github.com/footfall/footfall/internal/geocore"
 	"github.com/footfall/footfall/internal/spatial"
 )
@@ -50,48 +48,7 @@ func appendSearch(dst []Hit, q *Query, indexes ...*Index) ([]Hit, error) {
 	}
 	r := newReading(indexes...)
 	defer r.Release()
-
-	var packed map[string]attrs.Packed // of the latest page
-	page := func(page spatial.Query) (matches []spatial.Match, err error) {
-		matches, packed, err = r.Search(page, q.WithAttrs)
-		return matches, err
-	}
-	hits := dst
-	if q.Filter != nil {
-		keep := func(m *spatial.Match) { hits = appendHit(hits, m) }
-		if err := spatial.EachKept(spatial.QueryOf(*q), q.Filter, page, keep); err != nil {
-			return dst, err
-		}
-	} else {
-		matches, err := page(spatial.QueryOf(*q))
-		if err != nil {
-			return dst, err
-		}
-		hits = slices.Grow(hits, len(matches))
-		for i := range matches {
-			hits = appendHit(hits, &matches[i])
-		}
-	}
-	if q.WithAttrs {
-		fillAttrs(hits[len(dst):], packed)
-	}
-	return hits, nil
-}
-
-// appendHit fills the hit in place, which is quicker than appending a literal.
-func appendHit(dst []Hit, m *spatial.Match) []Hit {
-	dst = append(dst, Hit{})
-	h := &dst[len(dst)-1]
-	h.Member, h.Point, h.Distance = m.Member, Point(m.Point), Distance(m.Distance)
-	return dst
-}
-
-func fillAttrs(hits []Hit, packed map[string]attrs.Packed) {
-	all := make([]Attrs, len(hits))
-	for i := range hits {
-		all[i] = Attrs(packed[hits[i].Member].Unpack())
-		hits[i].Attrs = &all[i]
-	}
+	return geocore.AppendHits(dst, spatial.QueryOf(*q), q.Filter, q.WithAttrs, r.Search)
 }
 
 // newReading returns a reading of the indexes that are not nil, which must be released.

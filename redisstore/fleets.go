@@ -11,6 +11,7 @@ import (
 	"github.com/footfall/footfall/internal/attrs"
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/kind/fleets"
+	"github.com/footfall/footfall/internal/kind/indexes"
 	"github.com/footfall/footfall/redisstore/internal/layout"
 	"github.com/footfall/footfall/redisstore/internal/mirror"
 	"github.com/footfall/footfall/redisstore/internal/wire"
@@ -201,5 +202,5 @@ func (f fleetKeys) Clusters(ctx context.Context, key engine.Key, now engine.Dead
 	if err != nil {
 		return nil, err
 	}
-	return fleets.ClustersAmong(hits, within, zoom)
+	return indexes.ClustersAmong(hits, within, zoom)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/internal/attrs"
 	"github.com/footfall/footfall/internal/engine"
-	"github.com/footfall/footfall/internal/kind/fleets"
 	"github.com/footfall/footfall/internal/kind/indexes"
 	"github.com/footfall/footfall/redisstore/internal/mirror"
 	"github.com/footfall/footfall/redisstore/internal/wire"
@@ -229,7 +228,7 @@ func (x indexKeys) Clusters(ctx context.Context, key engine.Key, within geo.Area
 	if err != nil {
 		return nil, err
 	}
-	return fleets.ClustersAmong(hits, within, zoom)
+	return indexes.ClustersAmong(hits, within, zoom)
 }
 
 func (x indexKeys) All(ctx context.Context, key engine.Key, yield func(string, geo.Point) bool) error {

@@ -156,6 +156,7 @@ var checks = checkList{
 	"hours and views":  checkHoursAndViews,
 	"closed":           checkClosed,
 	"own patterns":     checkOwnPatterns,
+	"changing attrs":   checkChangeDuringSearch,
 	"moving fleet":     checkReportDuringSearch,
 	"cancellation":     checkCancellation,
 }

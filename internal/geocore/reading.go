@@ -113,8 +113,8 @@ func (r *Reading) Count(q spatial.Query, filter func(member string) bool) (n int
 			matches, _, err := r.Search(page, false)
 			return matches, err
 		}
-		err = spatial.EachKept(q, filter, page, func(*spatial.Match) { n++ })
-		return n, err
+		kept, err := spatial.Kept(q, filter, page)
+		return len(kept), err
 	}
 	if err := r.start(); err != nil {
 		return 0, err

@@ -2,6 +2,7 @@ package spatial
 
 import (
 	"math"
+	"slices"
 	"sync"
 )
 
@@ -10,22 +11,20 @@ import (
 // that the filter must see.
 const pageGrowth = 4
 
-// EachKept calls yield with the matches of q that keep accepts, up to q's limit.
+// Kept returns the matches of q that keep accepts, up to q's limit. A nil keep accepts all.
 //
 // It gets ever longer pages of the unfiltered result from search, so keep runs with
 // no lock held, and is asked at most once about each member. Every page starts at
-// the beginning and only the last is yielded. So the result is of one moment: a page
+// the beginning and only the last is returned. So the result is of one moment: a page
 // that resumed would miss a member that had moved to before it. It may write
 // over the pages.
-func EachKept(q Query, keep func(member string) bool, search func(Query) ([]Match, error), yield func(*Match)) error {
+func Kept(q Query, keep func(member string) bool, search func(Query) ([]Match, error)) ([]Match, error) {
+	if keep == nil {
+		return search(q)
+	}
 	if q.Limit == 0 {
 		matches, err := search(q)
-		for i := range matches {
-			if keep(matches[i].Member) {
-				yield(&matches[i])
-			}
-		}
-		return err
+		return slices.DeleteFunc(matches, func(m Match) bool { return !keep(m.Member) }), err
 	}
 	known := verdictsPool.Get().(*verdicts)
 	defer known.release()
@@ -34,7 +33,7 @@ func EachKept(q Query, keep func(member string) bool, search func(Query) ([]Matc
 		page.Limit = min(page.Limit, math.MaxInt/pageGrowth) * pageGrowth
 		matches, err := search(page)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		isLast := len(matches) < page.Limit
 		kept := matches[:0]
@@ -48,10 +47,7 @@ func EachKept(q Query, keep func(member string) bool, search func(Query) ([]Matc
 			}
 		}
 		if isLast {
-			for i := range kept {
-				yield(&kept[i])
-			}
-			return nil
+			return kept, nil
 		}
 	}
 }

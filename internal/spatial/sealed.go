@@ -23,8 +23,8 @@ type holder[T any] interface{ open() T }
 // Open returns the Area inside a geo.Area, or the Cursor inside a geo.Cursor.
 func Open[T any, H holder[T]](h H) T { return h.open() }
 
-// geoPoint stands for geo.Point, which this package cannot import.
-type geoPoint interface {
+// GeoPoint stands for geo.Point, which this package cannot import.
+type GeoPoint interface {
 	~struct {
 		Lon float64 `json:"lon"`
 		Lat float64 `json:"lat"`
@@ -32,9 +32,9 @@ type geoPoint interface {
 }
 
 // QueryOf converts a valid geo.Query. As it spells that type out, a field that is
-// added there cannot be forgotten here. The filter is for [EachKept], and WithAttrs
+// added there cannot be forgotten here. The filter is for [Kept], and WithAttrs
 // for [Searcher.Attrs].
-func QueryOf[P geoPoint, A holder[Area], O ~int, C holder[Cursor]](q struct {
+func QueryOf[P GeoPoint, A holder[Area], O ~int, C holder[Cursor]](q struct {
 	Center    P
 	Within    A
 	Order     O

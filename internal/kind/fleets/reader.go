@@ -22,7 +22,7 @@ type Reader interface {
 	Member(ctx context.Context, key engine.Key, member string) (s State, ok bool, err error)
 
 	// Search, Count and Clusters are those of [geo.Index], among the members that are not
-	// silent at now. A Filter is not asked about the others. [ClustersAmong] can help.
+	// silent at now. A Filter is not asked about the others. [indexes.ClustersAmong] can help.
 	Search(ctx context.Context, key engine.Key, now engine.Deadline, q geo.Query) ([]geo.Hit, error)
 	Count(ctx context.Context, key engine.Key, now engine.Deadline, q geo.Query) (int, error)
 	Clusters(ctx context.Context, key engine.Key, now engine.Deadline, within geo.Area, zoom int, where []geo.Match) ([]geo.Cluster, error)
@@ -132,7 +132,7 @@ func (s *search) wasSilent(m spatial.Match) bool {
 	return state.IsSilent(s.now)
 }
 
-// page is an [indexes.Pager]. It asks for more until enough of the matches are not silent.
+// page is a [geocore.Pager]. It asks for more until enough of the matches are not silent.
 func (s *search) page(q spatial.Query, withAttrs bool) ([]spatial.Match, map[string]attrs.Packed, error) {
 	const growth = 4
 	wanted := q.Limit
@@ -190,21 +190,5 @@ func (l local) Clusters(ctx context.Context, key engine.Key, now engine.Deadline
 	if err != nil {
 		return nil, err
 	}
-	return ClustersAmong(hits, within, zoom)
-}
-
-// ClustersAmong clusters the hits of a search in the same area.
-func ClustersAmong(hits []geo.Hit, within geo.Area, zoom int) ([]geo.Cluster, error) {
-	var x geo.Index
-	_, err := x.AddAll(func(yield func(string, geo.Point) bool) {
-		for _, h := range hits {
-			if !yield(h.Member, h.Point) {
-				return
-			}
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	return x.Clusters(within, zoom)
+	return indexes.ClustersAmong(hits, within, zoom)
 }

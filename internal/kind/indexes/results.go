@@ -1,50 +1,14 @@
 package indexes
 
 import (
-	"slices"
-
 	"github.com/footfall/footfall/geo"
-	"github.com/footfall/footfall/internal/attrs"
+	"github.com/footfall/footfall/internal/geocore"
 	"github.com/footfall/footfall/internal/spatial"
 )
 
-// A Pager returns the matches of one moment and, if asked, their attributes by member.
-type Pager func(q spatial.Query, withAttrs bool) ([]spatial.Match, map[string]attrs.Packed, error)
-
-// Hits answers a valid query. It asks for one page or, if there is a Filter, for ever
-// longer ones.
-func Hits(q geo.Query, search Pager) ([]geo.Hit, error) {
-	var packed map[string]attrs.Packed // of the latest page
-	page := func(page spatial.Query) (matches []spatial.Match, err error) {
-		matches, packed, err = search(page, q.WithAttrs)
-		return matches, err
-	}
-	var hits []geo.Hit
-	keep := func(m *spatial.Match) {
-		hits = append(hits, geo.Hit{Member: m.Member, Point: geo.Point(m.Point), Distance: geo.Distance(m.Distance)})
-	}
-	if q.Filter != nil {
-		if err := spatial.EachKept(spatial.QueryOf(q), q.Filter, page, keep); err != nil {
-			return nil, err
-		}
-	} else {
-		matches, err := page(spatial.QueryOf(q))
-		if err != nil {
-			return nil, err
-		}
-		hits = slices.Grow(hits, len(matches))
-		for i := range matches {
-			keep(&matches[i])
-		}
-	}
-	if q.WithAttrs {
-		all := make([]geo.Attrs, len(hits))
-		for i := range hits {
-			all[i] = geo.Attrs(packed[hits[i].Member].Unpack())
-			hits[i].Attrs = &all[i]
-		}
-	}
-	return hits, nil
+// Hits answers a valid query.
+func Hits(q geo.Query, search geocore.Pager) ([]geo.Hit, error) {
+	return geocore.AppendHits([]geo.Hit(nil), spatial.QueryOf(q), q.Filter, q.WithAttrs, search)
 }
 
 // ClustersOf converts what a reading has found.
@@ -61,4 +25,20 @@ func ClustersOf(found []spatial.Cluster, err error) ([]geo.Cluster, error) {
 		spatial.FillArea(&clusters[i].Area, c.Area)
 	}
 	return clusters, nil
+}
+
+// ClustersAmong clusters the hits of a search in the same area.
+func ClustersAmong(hits []geo.Hit, within geo.Area, zoom int) ([]geo.Cluster, error) {
+	var x geo.Index
+	_, err := x.AddAll(func(yield func(string, geo.Point) bool) {
+		for _, h := range hits {
+			if !yield(h.Member, h.Point) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return x.Clusters(within, zoom)
 }

@@ -8,11 +8,8 @@ package mirror
 import (
 	"context"
 	"iter"
-	"slices"
 
 	"github.com/footfall/footfall/geo"
-	"github.com/footfall/footfall/internal/attrs"
-	"github.com/footfall/footfall/internal/spatial"
 	"github.com/footfall/footfall/redisstore/internal/wire"
 )
 
@@ -24,28 +21,6 @@ type Index struct {
 
 // Keys returns both of x's.
 func (x Index) Keys() []string { return []string{x.Places, x.Attrs} }
-
-// AttrsOf returns the attributes of those members that have any.
-func (x Index) AttrsOf(ctx context.Context, c *wire.Client, members []string) (map[string]attrs.Packed, error) {
-	held := map[string]attrs.Packed{}
-	for members := range slices.Chunk(members, wire.MaxItems) {
-		reply, err := c.Do(ctx, wire.With([]any{"hmget", x.Attrs}, members)...)
-		if err != nil {
-			return nil, err
-		}
-		for i, member := range members {
-			if text, ok := reply.At(i).OptionalText(); ok {
-				if held[member], err = attrs.Parse(text); err != nil {
-					return nil, wire.WrongType(x.Attrs, err)
-				}
-			}
-		}
-		if err := reply.Err(); err != nil {
-			return nil, err
-		}
-	}
-	return held, nil
-}
 
 // All yields the members in score order, a page at a time, and stops after an error.
 func (x Index) All(ctx context.Context, c *wire.Client) iter.Seq2[geo.Hit, error] {
@@ -73,49 +48,4 @@ func Search(ctx context.Context, c *wire.Client, q geo.Query, indexes ...Index) 
 	m := newMirror(c, q, indexes)
 	defer m.searcher.Release()
 	return m.hits(ctx, q.Filter, q.WithAttrs, m.search)
-}
-
-// hits returns the matches that search finds and keep accepts. keep may be nil.
-func (m *mirror) hits(ctx context.Context, keep func(string) bool, withAttrs bool,
-	search func(context.Context, spatial.Query) ([]spatial.Match, error),
-) (hits []geo.Hit, err error) {
-	add := func(match *spatial.Match) {
-		hits = append(hits, geo.Hit{Member: match.Member, Point: geo.Point(match.Point), Distance: geo.Distance(match.Distance)})
-	}
-	if keep != nil {
-		err = spatial.EachKept(m.query, keep, func(q spatial.Query) ([]spatial.Match, error) { return search(ctx, q) }, add)
-	} else {
-		var matches []spatial.Match
-		matches, err = search(ctx, m.query)
-		for i := range matches {
-			add(&matches[i])
-		}
-	}
-	if err == nil && withAttrs {
-		err = m.fillAttrs(ctx, hits)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return hits, nil
-}
-
-// fillAttrs gives each hit the attributes that it has in the index where it counts.
-func (m *mirror) fillAttrs(ctx context.Context, hits []geo.Hit) error {
-	members := make([][]string, len(m.indexes))
-	for _, h := range hits {
-		key := m.keyOf[h.Member]
-		members[key] = append(members[key], h.Member)
-	}
-	held := make([]map[string]attrs.Packed, len(m.indexes))
-	for key, x := range m.indexes {
-		var err error
-		if held[key], err = x.AttrsOf(ctx, m.client, members[key]); err != nil {
-			return err
-		}
-	}
-	for i, h := range hits {
-		hits[i].Attrs = new(geo.Attrs(held[m.keyOf[h.Member]][h.Member].Unpack()))
-	}
-	return nil
 }

@@ -148,7 +148,7 @@ func (m *mirror) lookUp(ctx context.Context, members []string) ([][]entry, error
 		if len(m.where) == 0 {
 			continue
 		}
-		held, err := m.indexes[key].AttrsOf(ctx, m.client, membersOf(found[key]))
+		held, err := m.indexes[key].attrsOf(ctx, m.client, membersOf(found[key]))
 		if err != nil {
 			return nil, err
 		}
