@@ -10,7 +10,6 @@ import (
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/kind/attendance"
-	"github.com/footfall/footfall/redisstore/internal/layout"
 	"github.com/footfall/footfall/redisstore/internal/wire"
 )
 
@@ -178,15 +177,5 @@ func (a attendanceKeys) Cohorts(ctx context.Context, key engine.Key, c attendanc
 }
 
 func (a attendanceKeys) Export(ctx context.Context, key engine.Key, now engine.Deadline) iter.Seq2[[]attendance.Item, error] {
-	size := func(day attendance.Item) int64 { return day.Users.Len() / 8 }
-	families := []*layout.Family{a.layout.Attendance}
-	return export(ctx, a.server, key.Space, now, families, batchBitmaps, size, func(node *wire.Client, stored []storedBucket) (items []attendance.Item, err error) {
-		days, err := getBitmaps(ctx, node, keysOfStored(stored)...)
-		for i, users := range days {
-			if b := stored[i]; users.Len() > 0 {
-				items = append(items, attendance.Item{Scope: b.Name, Date: b.Date, Users: users, Expires: b.expires})
-			}
-		}
-		return items, err
-	})
+	return export(ctx, a.server, key, now, (*redisSide).Attendance)
 }

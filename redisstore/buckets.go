@@ -1,15 +1,11 @@
 package redisstore
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/footfall/footfall/civil"
-	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/redisstore/internal/layout"
 	"github.com/footfall/footfall/redisstore/internal/wire"
@@ -86,68 +82,4 @@ func (s *server) eachKeyOf(ctx context.Context, f *layout.Family, space engine.S
 // unlinkName deletes the keys that a scan finds for name.
 func (s *server) unlinkName(ctx context.Context, f *layout.Family, space engine.Space, name string) error {
 	return s.eachKeyOf(ctx, f, space, name, func(keys []string) error { return s.client.Unlink(ctx, keys...) })
-}
-
-// A storedBucket is a bucket that exists, and when it expires.
-type storedBucket struct {
-	layout.Bucket
-	family  *layout.Family
-	expires engine.Deadline
-}
-
-func keysOfStored(stored []storedBucket) []string {
-	keys := make([]string, len(stored))
-	for i, b := range stored {
-		keys[i] = b.Key
-	}
-	return keys
-}
-
-// errStopped ends a scan once the caller has left the loop.
-var errStopped = errors.New("the loop has ended")
-
-// export yields the items that read makes of every bucket of some families. Read gets up to
-// atOnce buckets, and the node that holds them. One may come twice, which an import does not mind.
-func export[T any](ctx context.Context, s *server, space engine.Space, now engine.Deadline, families []*layout.Family,
-	atOnce int, size func(T) int64, read func(node *wire.Client, stored []storedBucket) ([]T, error),
-) iter.Seq2[[]T, error] {
-	return buckets.Batches(ctx, size, func(yield func(T) bool) error {
-		clock := runningFrom(now)
-		for _, f := range families {
-			err := s.scanFamily(ctx, f, space, layout.Selection{}, func(node *wire.Client, found []layout.Bucket) error {
-				stored, err := withExpiries(ctx, node, f, found, clock)
-				if err != nil {
-					return err
-				}
-				for stored := range slices.Chunk(stored, atOnce) {
-					items, err := read(node, stored)
-					if err != nil {
-						return err
-					}
-					for _, item := range items {
-						if !yield(item) {
-							return cmp.Or(ctx.Err(), errStopped)
-						}
-					}
-				}
-				return nil
-			})
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// withExpiries reads when each bucket expires, and leaves out those that are gone.
-func withExpiries(ctx context.Context, node *wire.Client, f *layout.Family, found []layout.Bucket, now func() engine.Deadline) (stored []storedBucket, err error) {
-	left, err := wire.Each(ctx, node, found, func(b layout.Bucket) []any { return []any{"pttl", b.Key} })
-	answered := now()
-	for i, r := range left {
-		if r.Int() != noSuchKey {
-			stored = append(stored, storedBucket{found[i], f, deadlineOf(r.Int(), answered)})
-		}
-	}
-	return stored, err
 }

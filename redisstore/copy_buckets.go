@@ -2,7 +2,9 @@ package redisstore
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/footfall/footfall/bitmap"
@@ -30,6 +32,11 @@ type redisBuckets[T any] struct {
 func (r redisBuckets[T]) Export(ctx context.Context, jobs []engine.Key, now func() engine.Deadline, visit func(engine.Key, []T) error) error {
 	if len(jobs) == 0 {
 		return nil
+	}
+	for i, f := range r.side.families {
+		if err := f.Listable(); err != nil && r.side.roles[i].kind == jobs[0].Kind {
+			return err
+		}
 	}
 	chosen := map[engine.Key]bool{}
 	for _, job := range jobs {
@@ -65,7 +72,26 @@ func (r redisBuckets[T]) Export(ctx context.Context, jobs []engine.Key, now func
 	})
 }
 
-// gone is the expiry of a key that does not exist.
+// errStopped ends a scan once the caller has left the loop.
+var errStopped = errors.New("the loop has ended")
+
+// export is a Reader's Export of one job.
+func export[T any](ctx context.Context, s *server, job engine.Key, now engine.Deadline, of func(*redisSide) transfer.Buckets[T]) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
+		side, _ := newRedisSide(s, job.Space, CopyOptions{}) // those are valid
+		err := of(side).Export(ctx, []engine.Key{job}, runningFrom(now), func(_ engine.Key, batch []T) error {
+			if !yield(batch, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
+		}
+	}
+}
+
+// gone is the expiry of a key that does not exist, or holds nothing.
 const gone engine.Deadline = 0
 
 // fetch fills in when each key expires, and reads them.
@@ -121,6 +147,9 @@ func readMonths(ctx context.Context, c *wire.Client, keys []jobKey) ([]streaks.B
 		if err != nil {
 			return nil, err
 		}
+		if days == 0 {
+			keys[i].expires = gone
+		}
 		months[i] = streaks.Bucket{User: b.Name, Month: buckets.MonthOf(b.Date), Frozen: b.frozen, Days: days, Expires: b.expires}
 	}
 	return months, nil
@@ -140,6 +169,9 @@ func readDays(ctx context.Context, c *wire.Client, keys []jobKey) ([]attendance.
 	}
 	days := make([]attendance.Item, len(keys))
 	for i, b := range keys {
+		if users[i].Len() == 0 {
+			keys[i].expires = gone
+		}
 		days[i] = attendance.Item{Scope: b.Name, Date: b.Date, Users: users[i], Expires: b.expires}
 	}
 	return days, nil
@@ -164,6 +196,9 @@ func readVisitors(ctx context.Context, c *wire.Client, keys []jobKey) ([]visitor
 	}
 	items := make([]visitors.Item, len(keys))
 	for i, b := range keys {
+		if values[i] == "" {
+			keys[i].expires = gone
+		}
 		if items[i], err = b.visitors(values[i]); err != nil {
 			return nil, wire.WrongType(b.Key, err)
 		}

@@ -184,18 +184,7 @@ func (s streakKeys) recentHistories(ctx context.Context, space engine.Space, q s
 }
 
 func (s streakKeys) Export(ctx context.Context, key engine.Key, now engine.Deadline) iter.Seq2[[]streaks.Bucket, error] {
-	size := func(b streaks.Bucket) int64 { return int64(len(b.User)) }
-	families := []*layout.Family{s.layout.Streaks, s.layout.Freezes}
-	return export(ctx, s.server, key.Space, now, families, wire.MaxItems, size, func(node *wire.Client, stored []storedBucket) (items []streaks.Bucket, err error) {
-		values, err := getRanges(ctx, node, keysOfStored(stored), 0, monthBytes)
-		for i, value := range values {
-			b, month := stored[i], buckets.MonthOf(stored[i].Date)
-			if days := daysOf(month, value); days != 0 {
-				items = append(items, streaks.Bucket{User: b.Name, Month: month, Frozen: b.family == s.layout.Freezes, Days: days, Expires: b.expires})
-			}
-		}
-		return items, err
-	})
+	return export(ctx, s.server, key, now, (*redisSide).Streaks)
 }
 
 // lastMonth is the month of the latest valid date.

@@ -2,7 +2,6 @@ package redisstore
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"maps"
 	"math"
@@ -14,7 +13,6 @@ import (
 	"github.com/footfall/footfall/internal/buckets"
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/kind/visitors"
-	"github.com/footfall/footfall/internal/tally"
 	"github.com/footfall/footfall/redisstore/internal/layout"
 	"github.com/footfall/footfall/redisstore/internal/wire"
 )
@@ -194,39 +192,5 @@ func (v visitorKeys) Top(ctx context.Context, key engine.Key, days visitors.Days
 }
 
 func (v visitorKeys) Export(ctx context.Context, key engine.Key, now engine.Deadline) iter.Seq2[[]visitors.Item, error] {
-	size := func(item visitors.Item) int64 { return item.Visitors.Size() }
-	families := []*layout.Family{v.layout.Visitors, v.layout.Totals, v.layout.Hours, v.layout.Views}
-	return export(ctx, v.server, key.Space, now, families, batchSketches, size, func(node *wire.Client, stored []storedBucket) (items []visitors.Item, err error) {
-		values, err := getRanges(ctx, node, keysOfStored(stored), 0, maxSketchBytes)
-		for i, value := range values {
-			if value == "" {
-				continue
-			}
-			item, err := v.itemOf(stored[i], value)
-			if err != nil {
-				return nil, wire.WrongType(stored[i].Key, err)
-			}
-			items = append(items, item)
-		}
-		return items, err
-	})
-}
-
-func (v visitorKeys) itemOf(b storedBucket, value string) (item visitors.Item, err error) {
-	item = visitors.Item{Page: b.Name, Part: visitors.OfDay, Date: b.Date, Expires: b.expires}
-	switch b.family {
-	case v.layout.Views:
-		var ok bool
-		item.Part = visitors.OfViews
-		if item.Views, ok = parseCounter(value); !ok || item.Views < 0 {
-			return item, fmt.Errorf("%.40q is not a count", value)
-		}
-		return item, nil
-	case v.layout.Totals:
-		item.Part = visitors.OfTotal
-	case v.layout.Hours:
-		item.Part, item.Date, item.Hour = visitors.OfHour, civil.Date{}, visitors.Hour(b.Hour.Unix())
-	}
-	item.Visitors, err = tally.FromRedis([]byte(value))
-	return item, err
+	return export(ctx, v.server, key, now, (*redisSide).Visitors)
 }
