@@ -44,12 +44,14 @@ func (l leftovers) count(g group, more tally) {
 	l[g] = tally{l[g].count + more.count, more.example}
 }
 
-// shapeOf puts "*" for the words of a key that look like IDs or dates. Of the first word it
-// keeps the start, so "shop:7:name" and "user_7" become "shop:*:name" and "user_*".
+// shapeOf puts "*" for the words of a key that look like IDs, dates or Subs. Of the first word
+// it keeps the start, so "shop:7:name" and "user_7" become "shop:*:name" and "user_*".
 func shapeOf(key string) string {
 	words := strings.Split(key, ":")
 	for i, word := range words {
 		switch at := strings.IndexAny(word, "0123456789{"); {
+		case strings.HasPrefix(word, "sub(") && strings.HasSuffix(word, ")"):
+			words[i] = "sub(*)"
 		case at >= 0 && i == 0:
 			words[i] = word[:at] + "*"
 		case at >= 0:

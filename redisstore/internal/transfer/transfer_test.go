@@ -46,8 +46,10 @@ func TestLeftovers(t *testing.T) {
 	}
 	l.add("user_1", "set")
 	l.add("user_2", "set")
+	l.add("sub(a):tags", "set")
+	l.add("sub(b):tags", "set")
 	l.add("shop:7:tags", "set")
-	want := []Leftover{{20, "session:*", "string"}, {20, "shop:*:hours", "hash"}, {2, "user_*", "set"}, {1, "shop:7:tags", "set"}}
+	want := []Leftover{{20, "session:*", "string"}, {20, "shop:*:hours", "hash"}, {2, "sub(*):tags", "set"}, {2, "user_*", "set"}, {1, "shop:7:tags", "set"}}
 	if got := l.list(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -59,7 +61,7 @@ func TestLeftovers(t *testing.T) {
 	for _, left := range l.list() {
 		total += left.Count
 	}
-	if total != 43+2*maxShapes || len(l) > maxShapes+1 || len(l.list()) > maxLeftovers+2 {
+	if total != 45+2*maxShapes || len(l) > maxShapes+1 || len(l.list()) > maxLeftovers+2 {
 		t.Errorf("%d keys are counted in %d shapes, and listed in %d", total, len(l), len(l.list()))
 	}
 }
