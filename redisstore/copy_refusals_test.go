@@ -137,7 +137,7 @@ func copyRosters(r copyRig) {
 func copyOnlyNamedSets(r copyRig) {
 	src, dst := r.redis(redisstore.Config{}), r.memory()
 	r.do("geoadd", "shops", teaShop.Lon, teaShop.Lat, "tea")
-	r.do("zadd", "leaderboard", 1500, "ann", 1_700_000_000_000, "bo")
+	r.do("zadd", "leaderboard", 1500, "ann", int64(1_700_000_000_000), "bo")
 	r.do("zadd", "ratings", 4.5, "tea")
 	r.do("hset", "roster", "monday", "ann")
 	for i := range 30 {
