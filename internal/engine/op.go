@@ -82,7 +82,7 @@ type Delete struct {
 }
 
 // Prepare implements [Op].
-func (op *Delete) Prepare(tx Tx) error {
+func (op *Delete) Prepare(Tx) error {
 	op.Freed = op.slot.savedSize()
 	return nil
 }

@@ -174,13 +174,18 @@ func (s *slot) currentDraft() *state {
 	}
 	for ; s.drafted < len(s.pending); s.drafted++ {
 		op := s.pending[s.drafted]
-		_ = s.draft.apply(op) // it has been prepared
+		s.applyToDraft(op)
 		if op.head().Replaces {
 			s.draft = s.draft.clone() // which may hold the operation's own data
 		}
 	}
 	s.draft.dropEmpty()
 	return s.draft
+}
+
+func (s *slot) applyToDraft(op Op) {
+	s.draft.dropEmpty()   // the last operation may have changed it through Tx.Draft
+	_ = s.draft.apply(op) // it has been prepared
 }
 
 // startDraft copies the state, unless a pending operation is going to clear it.
@@ -190,7 +195,7 @@ func (s *slot) startDraft() {
 		s.draft, s.drafted = &state{expires: Never}, i
 		return
 	}
-	s.draft, s.drafted = s.state.clone(), 0
+	s.draft, s.drafted = s.clone(), 0
 	for _, h := range s.values {
 		s.draftLife += h.value.DraftLife()
 	}
@@ -254,7 +259,7 @@ func (s *slot) applyFirst() error {
 	case s.drafted > 0:
 		s.drafted--
 	case s.draft != nil && s.draftLife > 0 && !startsAfresh(op):
-		_ = s.draft.apply(op) // it has been prepared
+		s.applyToDraft(op)
 	default:
 		s.draft = nil
 	}

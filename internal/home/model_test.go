@@ -202,7 +202,9 @@ func stepsOf(serial int, rng *rand.Rand) []step {
 		func(ctx context.Context, a app) error { return errOf(a.roster.Forget(ctx, who)) },
 		func(f facts) { delete(f, "id "+who) },
 	}, {
-		func(ctx context.Context, a app) error { return errOf(a.Index("shops").Put(ctx, who, pointAt(lon), geo.IfAbsent)) },
+		func(ctx context.Context, a app) error {
+			return errOf(a.Index("shops").Put(ctx, who, pointAt(lon), geo.IfAbsent))
+		},
 		func(f facts) {
 			if f["name shops "+who] == 0 {
 				f["name shops "+who] = lon
@@ -215,7 +217,9 @@ func stepsOf(serial int, rng *rand.Rand) []step {
 		func(ctx context.Context, a app) error { return errOf(a.vans.Report(ctx, who, pointAt(lon))) },
 		func(f facts) { f["van "+who] = lon },
 	}, {
-		func(ctx context.Context, a app) error { return errOf(a.Stream("events").Trim(ctx, stream.MaxLen(0), stream.KeepRef)) },
+		func(ctx context.Context, a app) error {
+			return errOf(a.Stream("events").Trim(ctx, stream.MaxLen(0), stream.KeepRef))
+		},
 		func(f facts) { f.forget("name events entry") },
 	}, {
 		func(ctx context.Context, a app) error { return errOf(a.Delete(ctx, name)) },
