@@ -37,7 +37,6 @@ func (t *Table[T]) schedule(row *Row[T], earliest engine.Deadline) {
 	row.earliest = earliest
 	switch {
 	case earliest == old:
-		return
 	case old == engine.Never:
 		heap.Push(&t.expiring, row)
 	case earliest == engine.Never:
@@ -45,15 +44,15 @@ func (t *Table[T]) schedule(row *Row[T], earliest engine.Deadline) {
 	default:
 		heap.Fix(&t.expiring, int(row.rank))
 	}
-	next := engine.Never
-	if len(t.expiring) > 0 {
-		next = t.expiring[0].earliest
-	}
-	t.next.Store(int64(next ^ engine.Never))
 }
 
-// NextExpiry returns when the first bucket expires. It needs no lock.
-func (t *Table[T]) NextExpiry() engine.Deadline { return engine.Deadline(t.next.Load()) ^ engine.Never }
+// NextExpiry returns when the first bucket expires.
+func (t *Table[T]) NextExpiry() engine.Deadline {
+	if len(t.expiring) == 0 {
+		return engine.Never
+	}
+	return t.expiring[0].earliest
+}
 
 // Expired returns a batch of the names that have expired buckets, and about how many bytes
 // of a file those buckets take.

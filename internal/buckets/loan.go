@@ -132,3 +132,24 @@ func (v *View[T]) Close() {
 	defer v.lock.Unlock()
 	v.table.views = slices.DeleteFunc(v.table.views, func(other *View[T]) bool { return other == v })
 }
+
+// Views are the views of one table in each shard, all of one moment.
+type Views[T Value[T]] []*View[T]
+
+// All is [View.All] for each in turn.
+func (vs Views[T]) All(yield func(string, List[T]) bool) {
+	for _, v := range vs {
+		for name, list := range v.All {
+			if !yield(name, list) {
+				return
+			}
+		}
+	}
+}
+
+// Close closes each.
+func (vs Views[T]) Close() {
+	for _, v := range vs {
+		v.Close()
+	}
+}

@@ -2,6 +2,7 @@ package buckets
 
 import (
 	"encoding/binary"
+	"sync"
 
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/snapshot"
@@ -63,8 +64,11 @@ type Codec[T any] struct {
 	Join func(value *T, part T) bool
 }
 
-// Load reads the runs of a piece into t, which nobody else has yet.
-func (t *Table[T]) Load(r *snapshot.Reader, c Codec[T]) {
+// Tables gives a load the table that a name belongs in, with its lock held.
+type Tables[T Value[T]] func(name string) (*Table[T], sync.Locker)
+
+// Load reads the runs of a piece into tables that nobody else has yet.
+func (ts Tables[T]) Load(r *snapshot.Reader, c Codec[T]) {
 	var run List[T]
 	for r.Len() > 0 {
 		name := r.Text()
@@ -75,15 +79,17 @@ func (t *Table[T]) Load(r *snapshot.Reader, c Codec[T]) {
 				r.Failf("a bucket ends with %d", mark)
 			}
 		}
-		t.loadRun(r, c, name, run)
+		ts.loadRun(r, c, name, run)
 	}
 }
 
 // loadRun puts buckets after those that a name has, or else fails r.
-func (t *Table[T]) loadRun(r *snapshot.Reader, c Codec[T], name string, run List[T]) {
+func (ts Tables[T]) loadRun(r *snapshot.Reader, c Codec[T], name string, run List[T]) {
 	if !r.OK() {
 		return
 	}
+	t, lock := ts(name)
+	defer lock.Unlock()
 	row := t.byName[name]
 	if row == nil {
 		row = t.add(name)

@@ -21,7 +21,7 @@ func ReadOldExpiry(r *snapshot.Reader) engine.Deadline {
 }
 
 // LoadVersion2 reads groups of names, up to an empty group. Each name has a list of days.
-func (t *Table[T]) LoadVersion2(r *snapshot.Reader, c Codec[T]) {
+func (ts Tables[T]) LoadVersion2(r *snapshot.Reader, c Codec[T]) {
 	c.Join = nil
 	var run List[T]
 	for size := r.Count(minNameSize); size > 0; size = r.Count(minNameSize) {
@@ -31,21 +31,27 @@ func (t *Table[T]) LoadVersion2(r *snapshot.Reader, c Codec[T]) {
 			for n := r.Count(minDaySize); n > 0 && r.OK(); n-- {
 				run = append(run, Bucket[T]{Key: DateKey(ReadDateOrZero(r)), Expires: engine.Deadline(r.Varint()), Value: c.Read(r)})
 			}
-			if len(run) == 0 || t.byName[name] != nil {
+			if len(run) == 0 || ts.has(name) {
 				r.Failf("%.100q is repeated or empty", name)
 			}
-			t.loadRun(r, c, name, run)
+			ts.loadRun(r, c, name, run)
 		}
 	}
 }
 
+func (ts Tables[T]) has(name string) bool {
+	t, lock := ts(name)
+	defer lock.Unlock()
+	return t.byName[name] != nil
+}
+
 // LoadVersion1 reads a list of days, each a date, a deadline and the names with their values.
-func (t *Table[T]) LoadVersion1(r *snapshot.Reader, c Codec[T]) {
+func (ts Tables[T]) LoadVersion1(r *snapshot.Reader, c Codec[T]) {
 	c.Join = nil
 	for days := r.Count(minDaySize); days > 0 && r.OK(); days-- {
 		key, expires := DateKey(ReadDate(r)), engine.Deadline(r.Varint())
 		for names := r.Count(minNameSize); names > 0 && r.OK(); names-- {
-			t.loadRun(r, c, r.Text(), List[T]{{c.Read(r), key, expires}})
+			ts.loadRun(r, c, r.Text(), List[T]{{c.Read(r), key, expires}})
 		}
 	}
 }

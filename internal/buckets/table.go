@@ -3,7 +3,6 @@ package buckets
 import (
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/footfall/footfall/internal/engine"
 )
@@ -15,15 +14,14 @@ import (
 //	rows ─────▶ ├ Row: a name, its buckets, and who is reading them
 //	expiring ─▶ ┘
 type Table[T Value[T]] struct {
-	byName map[string]*Row[T]
-	rows   []*Row[T] // a row keeps its position, so a view can walk them while they change
-	holes  []int32   // the positions that are nil
-	views  []*View[T]
-
-	expiring expiryHeap[T]
-	next     atomic.Int64 // the first deadline XOR Never, so that zero is Never
-
+	// Every write uses these, so they are together, near the lock.
+	byName         map[string]*Row[T]
 	buckets, bytes int64
+	views          []*View[T]
+	expiring       expiryHeap[T]
+
+	rows  []*Row[T] // a row keeps its position, so a view can walk them while they change
+	holes []int32   // the positions that are nil
 }
 
 // A Row is one name of a [Table].

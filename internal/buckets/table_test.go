@@ -180,7 +180,12 @@ func TestEachPieceLoadsAlone(t *testing.T) {
 		var alone Table[cell]
 		for _, table := range []*Table[cell]{&alone, &whole} {
 			r := snapshot.NewReader(piece[1:])
-			if table.Load(r, codec); !r.OK() {
+			into := Tables[cell](func(string) (*Table[cell], sync.Locker) {
+				lock := new(sync.Mutex)
+				lock.Lock()
+				return table, lock
+			})
+			if into.Load(r, codec); !r.OK() {
 				return r.Finish()
 			}
 		}

@@ -22,45 +22,46 @@ var Kind = &engine.Kind{
 // A Value is the days of every scope.
 type Value struct {
 	engine.Plain
-	mu     sync.Mutex
-	scopes buckets.Table[users]
+	shards buckets.Shards[table, *table]
 }
+
+// A table is the days of one shard's scopes.
+type table = buckets.Table[users]
 
 // Len returns the number of days, of all scopes together, in constant time.
-func (v *Value) Len() int64 {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.scopes.Len()
-}
+func (v *Value) Len() int64 { return v.shards.Len() }
 
 // Empty implements [engine.Value].
-func (v *Value) Empty() bool { return v.Len() == 0 }
+func (v *Value) Empty() bool { return v.shards.Empty() }
 
 // Size implements [engine.Value].
-func (v *Value) Size() int64 {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.scopes.Size()
-}
+func (v *Value) Size() int64 { return v.shards.Size() }
 
 // NextExpiry implements [engine.Value].
-func (v *Value) NextExpiry() engine.Deadline { return v.scopes.NextExpiry() }
+func (v *Value) NextExpiry() engine.Deadline { return v.shards.NextExpiry() }
 
 // Expired implements [engine.Value].
 func (v *Value) Expired(now engine.Deadline) engine.Op {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	scopes, bytes := v.scopes.Expired(now)
+	scopes, bytes := v.shards.Expired(now)
 	if len(scopes) == 0 {
 		return nil
 	}
 	return &free{Head: engine.Head{Freed: bytes}, until: now, scopes: scopes}
 }
 
-func (v *Value) view() *buckets.View[users] {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.scopes.View(&v.mu)
+func (v *Value) view() (views buckets.Views[users]) {
+	for s := range v.shards.AtOnce {
+		views = append(views, s.Content.View(s))
+	}
+	return views
+}
+
+// tables are what a load fills.
+func (v *Value) tables() buckets.Tables[users] {
+	return func(scope string) (*table, sync.Locker) {
+		s := v.shards.Lock(scope)
+		return &s.Content, s
+	}
 }
 
 // daysTable starts each piece. There is no other table.
@@ -99,7 +100,7 @@ func (v *Value) Load(piece []byte) error {
 	if table := r.Byte(); table != daysTable {
 		r.Failf("a piece is of table %d", table)
 	}
-	v.scopes.Load(r, codec)
+	v.tables().Load(r, codec)
 	return r.Finish()
 }
 
@@ -110,9 +111,9 @@ var oldFormat = snapshot.Format{Name: "streak.MemoryAttendanceStore", Magic: "FF
 func (v *Value) LoadSnapshot(data []byte) error {
 	return oldFormat.Decode(data, func(r *snapshot.Reader) {
 		if r.Version() == 1 {
-			v.scopes.LoadVersion1(r, codec)
+			v.tables().LoadVersion1(r, codec)
 		} else {
-			v.scopes.LoadVersion2(r, codec)
+			v.tables().LoadVersion2(r, codec)
 		}
 	})
 }

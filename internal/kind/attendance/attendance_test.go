@@ -61,6 +61,7 @@ func describe(v engine.Value) string {
 		}
 		days = append(days, day)
 	}
+	slices.Sort(days)
 	return strings.Join(days, " ")
 }
 

@@ -33,22 +33,22 @@ func (l local) Has(ctx context.Context, key engine.Key, scope string, user int64
 
 // has reports whether a user came on a day, and if so when the day expires.
 func (v *Value) has(scope string, user int64, d civil.Date, now engine.Deadline) (came bool, expires engine.Deadline) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if day := v.scopes.Get(scope).Find(buckets.DateKey(d), now); day != nil {
+	s := v.shards.Find(scope)
+	if s == nil {
+		return false, 0
+	}
+	defer s.Unlock()
+	if day := s.Content.Get(scope).Find(buckets.DateKey(d), now); day != nil {
 		return day.Value.has(user), day.Expires
 	}
 	return false, 0
 }
 
-// borrow lends the days of some scopes, at one moment. The caller must return each.
+// borrow fills loans with the days of some scopes, at one moment. The caller must return each.
 func (l local) borrow(ctx context.Context, key engine.Key, span Span, loans []buckets.Loan[users], scopes ...string) error {
 	return l.fix(ctx, key, func(v *Value) {
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		for i, scope := range scopes {
-			loans[i] = v.scopes.Borrow(scope, buckets.DateKey(span.From), buckets.DateKey(span.To))
-		}
+		itself := func(t *table) *table { return t }
+		buckets.Borrow(loans[:0], &v.shards, itself, scopes, buckets.DateKey(span.From), buckets.DateKey(span.To))
 	})
 }
 
@@ -145,9 +145,12 @@ func (l local) Count(ctx context.Context, key engine.Key, days Days, rule Rule) 
 
 // count counts one day, whose parts know their counts.
 func (v *Value) count(scope string, d civil.Date, now engine.Deadline) int64 {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if day := v.scopes.Get(scope).Find(buckets.DateKey(d), now); day != nil {
+	s := v.shards.Find(scope)
+	if s == nil {
+		return 0
+	}
+	defer s.Unlock()
+	if day := s.Content.Get(scope).Find(buckets.DateKey(d), now); day != nil {
 		return day.Value.count()
 	}
 	return 0
@@ -224,7 +227,7 @@ func unions(ctx context.Context, days buckets.List[users], c Cohorts) []*bitmap.
 func (l local) Export(ctx context.Context, key engine.Key, now engine.Deadline) iter.Seq2[[]Item, error] {
 	size := func(item Item) int64 { return int64(len(item.Scope)) + item.Users.Len()/8 }
 	return buckets.Batches(ctx, size, func(yield func(Item) bool) error {
-		var view *buckets.View[users]
+		var view buckets.Views[users]
 		if err := l.fix(ctx, key, func(v *Value) { view = v.view() }); err != nil {
 			return err
 		}
@@ -234,7 +237,7 @@ func (l local) Export(ctx context.Context, key engine.Key, now engine.Deadline) 
 }
 
 // itemsOf yields a copy of each day that has not expired, and then closes the view.
-func itemsOf(view *buckets.View[users], now engine.Deadline) iter.Seq[Item] {
+func itemsOf(view buckets.Views[users], now engine.Deadline) iter.Seq[Item] {
 	return func(yield func(Item) bool) {
 		defer view.Close()
 		for scope, days := range view.All {

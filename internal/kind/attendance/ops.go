@@ -37,12 +37,11 @@ func (op *Mark) AppendRecord(b []byte) []byte {
 
 // Apply implements [engine.Op].
 func (op *Mark) Apply(value engine.Value) error {
-	v := value.(*Value)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	day, _ := v.scopes.Ensure(v.scopes.Edit(op.Scope, op.Now), buckets.DateKey(op.Date), op.Expires)
+	s := value.(*Value).shards.Lock(op.Scope)
+	defer s.Unlock()
+	day, _ := s.Content.Ensure(s.Content.Edit(op.Scope, op.Now), buckets.DateKey(op.Date), op.Expires)
 	was, grown := day.set(op.User, true)
-	v.scopes.Grow(grown)
+	s.Content.Grow(grown)
 	op.Was = was
 	return nil
 }
@@ -81,21 +80,24 @@ func (op *Unmark) AppendRecord(b []byte) []byte {
 
 // Apply implements [engine.Op].
 func (op *Unmark) Apply(value engine.Value) error {
-	v := value.(*Value)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	day := v.scopes.Change(op.Scope).Find(buckets.DateKey(op.Date), op.Now)
-	op.Was = day != nil && v.clear(&day.Value, op.User)
+	op.Was = false
+	s := value.(*Value).shards.Find(op.Scope)
+	if s == nil {
+		return nil
+	}
+	defer s.Unlock()
+	day := s.Content.Change(op.Scope).Find(buckets.DateKey(op.Date), op.Now)
+	op.Was = day != nil && unset(&s.Content, &day.Value, op.User)
 	return nil
 }
 
-// clear clears a user's bit, and reports whether it was set.
-func (v *Value) clear(day *users, user int64) (was bool) {
+// unset clears a user's bit in one of a table's days, and reports whether it was set.
+func unset(t *table, day *users, user int64) (was bool) {
 	if !day.has(user) {
 		return false
 	}
 	_, grown := day.set(user, false)
-	v.scopes.Grow(grown)
+	t.Grow(grown)
 	return true
 }
 
@@ -108,10 +110,12 @@ type Forget struct {
 
 // marks returns how many bits op would clear.
 func (op *Forget) marks(value engine.Value) (n int64) {
-	v := value.(*Value)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for _, day := range v.scopes.Get(op.Scope) {
+	s := value.(*Value).shards.Find(op.Scope)
+	if s == nil {
+		return 0
+	}
+	defer s.Unlock()
+	for _, day := range s.Content.Get(op.Scope) {
 		if day.Value.has(op.User) {
 			n++
 		}
@@ -135,12 +139,14 @@ func (op *Forget) AppendRecord(b []byte) []byte {
 
 // Apply implements [engine.Op].
 func (op *Forget) Apply(value engine.Value) error {
-	v := value.(*Value)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	days := v.scopes.Change(op.Scope)
+	s := value.(*Value).shards.Find(op.Scope)
+	if s == nil {
+		return nil
+	}
+	defer s.Unlock()
+	days := s.Content.Change(op.Scope)
 	for i := range days {
-		v.clear(&days[i].Value, op.User)
+		unset(&s.Content, &days[i].Value, op.User)
 	}
 	return nil
 }
@@ -184,12 +190,12 @@ func (op *Import) Apply(value engine.Value) error {
 
 func (v *Value) merge(item Item, now engine.Deadline) {
 	incoming := split(item.Users)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	day, _ := v.scopes.Ensure(v.scopes.Edit(item.Scope, now), buckets.DateKey(item.Date), item.Expires)
+	s := v.shards.Lock(item.Scope)
+	defer s.Unlock()
+	day, _ := s.Content.Ensure(s.Content.Edit(item.Scope, now), buckets.DateKey(item.Date), item.Expires)
 	before := day.Size()
 	day.merge(incoming)
-	v.scopes.Grow(day.Size() - before)
+	s.Content.Grow(day.Size() - before)
 }
 
 // free drops the days of some scopes that expire by a time.
@@ -204,11 +210,11 @@ func (op *free) AppendRecord(b []byte) []byte {
 }
 
 func (op *free) Apply(value engine.Value) error {
-	v := value.(*Value)
-	v.mu.Lock()
-	defer v.mu.Unlock()
 	for _, scope := range op.scopes {
-		v.scopes.Free(scope, op.until)
+		if s := value.(*Value).shards.Find(scope); s != nil {
+			s.Content.Free(scope, op.until)
+			s.Unlock()
+		}
 	}
 	return nil
 }

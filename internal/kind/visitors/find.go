@@ -12,17 +12,20 @@ import (
 func Find(ctx context.Context, r engine.Ref, like Item, now engine.Deadline) (Item, error) {
 	found := Item{Page: like.Page, Part: like.Part, Date: like.Date, Hour: like.Hour}
 	err := engine.View(ctx, r, func(v *Value) error {
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		table, key := &v.days, buckets.DateKey(like.Date)
+		s := v.shards.Find(like.Page)
+		if s == nil {
+			return nil
+		}
+		defer s.Unlock()
+		table, key := &s.Content.days, buckets.DateKey(like.Date)
 		switch like.Part {
 		case OfViews:
-			if b := v.views.Get(like.Page).Find(key, now); b != nil {
+			if b := s.Content.views.Get(like.Page).Find(key, now); b != nil {
 				found.Views, found.Expires = int64(b.Value), b.Expires
 			}
 			return nil
 		case OfHour:
-			table, key = &v.hours, buckets.Key(like.Hour)
+			table, key = &s.Content.hours, buckets.Key(like.Hour)
 		}
 		if b := table.Get(like.Page).Find(key, now); b != nil {
 			found.Visitors, found.Expires = b.Value.Clone(), b.Expires

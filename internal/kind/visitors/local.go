@@ -59,21 +59,13 @@ func (ls loans[T]) giveBack() {
 }
 
 // borrow appends a loan for each page of one of v's tables.
-func borrow[T buckets.Value[T]](dst loans[T], v *Value, table *buckets.Table[T], s selection, pages []string) loans[T] {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for _, page := range pages {
-		dst = append(dst, table.Borrow(page, s.from, s.to))
-	}
-	return dst
+func borrow[T buckets.Value[T]](dst loans[T], v *Value, table func(*tables) *buckets.Table[T], s selection, pages []string) loans[T] {
+	return buckets.Borrow(dst, &v.shards, table, pages, s.from, s.to)
 }
 
-func daysOf(v *Value) *tallies  { return &v.days }
-func hoursOf(v *Value) *tallies { return &v.hours }
-
-func (l local) count(ctx context.Context, key engine.Key, table func(*Value) *tallies, s selection, pages []string) (int64, error) {
+func (l local) count(ctx context.Context, key engine.Key, table func(*tables) *tallies, s selection, pages []string) (int64, error) {
 	lent := make(loans[tally.Tally], 0, fewPages)
-	if err := l.fix(ctx, key, func(v *Value) { lent = borrow(lent, v, table(v), s, pages) }); err != nil {
+	if err := l.fix(ctx, key, func(v *Value) { lent = borrow(lent, v, table, s, pages) }); err != nil {
 		return 0, err
 	}
 	defer lent.giveBack()
@@ -97,7 +89,7 @@ func (l local) CountHours(ctx context.Context, key engine.Key, hours []Hour, now
 }
 
 func (l local) borrowDays(ctx context.Context, key engine.Key, days Days, pages []string) (lent loans[tally.Tally], err error) {
-	err = l.fix(ctx, key, func(v *Value) { lent = borrow(nil, v, &v.days, days.selection(), pages) })
+	err = l.fix(ctx, key, func(v *Value) { lent = borrow(nil, v, daysOf, days.selection(), pages) })
 	return lent, err
 }
 
@@ -155,7 +147,7 @@ func (l local) Sketch(ctx context.Context, key engine.Key, days Days, pages []st
 
 func (l local) Views(ctx context.Context, key engine.Key, days Days, pages []string) (int64, error) {
 	lent := make(loans[viewCount], 0, fewPages)
-	if err := l.fix(ctx, key, func(v *Value) { lent = borrow(lent, v, &v.views, days.selection(), pages) }); err != nil {
+	if err := l.fix(ctx, key, func(v *Value) { lent = borrow(lent, v, viewsOf, days.selection(), pages) }); err != nil {
 		return 0, err
 	}
 	defer lent.giveBack()

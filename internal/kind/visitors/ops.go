@@ -23,6 +23,10 @@ type Visit struct {
 	Visitors []string
 	hashes   []uint64
 
+	// Those two start here, as most visits have one visitor.
+	oneVisitor [1]string
+	oneHash    [1]uint64
+
 	DayExpires, TotalExpires engine.Deadline
 
 	// With Views, the page's views on Date go up by len(Visitors). They expire as the day does.
@@ -36,6 +40,9 @@ type Visit struct {
 
 // SetVisitors keeps a copy of some IDs, in the room that op already has.
 func (op *Visit) SetVisitors(ids []string) {
+	if op.Visitors == nil {
+		op.Visitors, op.hashes = op.oneVisitor[:], op.oneHash[:]
+	}
 	op.Visitors = append(op.Visitors[:0], ids...)
 	op.hashes = op.hashes[:0]
 	for _, id := range ids {
@@ -48,13 +55,15 @@ func (op *Visit) Repeats(value engine.Value) bool {
 	if op.Views {
 		return false
 	}
-	v := value.(*Value)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	days := v.days.Get(op.Page)
+	s := value.(*Value).shards.Find(op.Page)
+	if s == nil {
+		return false
+	}
+	defer s.Unlock()
+	days := s.Content.days.Get(op.Page)
 	return op.isIn(days, buckets.DateKey(op.Date), op.DayExpires) &&
 		op.isIn(days, totalKey, op.TotalExpires) &&
-		(!op.InHour || op.isIn(v.hours.Get(op.Page), buckets.Key(op.Hour), op.HourExpires))
+		(!op.InHour || op.isIn(s.Content.hours.Get(op.Page), buckets.Key(op.Hour), op.HourExpires))
 }
 
 // isIn reports whether a bucket has op's visitors, and is kept until expires.
@@ -74,27 +83,31 @@ func (op *Visit) isIn(list buckets.List[tally.Tally], key buckets.Key, expires e
 // Apply implements [engine.Op].
 func (op *Visit) Apply(value engine.Value) error {
 	v := value.(*Value)
-	v.mu.Lock()
-	defer v.mu.Unlock()
 	date := buckets.DateKey(op.Date)
 	v.packSome(date)
 
-	page := v.days.Edit(op.Page, op.Now)
-	op.addTo(v, &v.days, page, totalKey, op.TotalExpires)
-	op.addTo(v, &v.days, page, date, op.DayExpires)
+	s := v.shards.Lock(op.Page)
+	defer s.Unlock()
+	t := &s.Content
+	page := t.days.Edit(op.Page, op.Now)
+	opened := op.addTo(&t.days, page, totalKey, op.TotalExpires)
+	opened = op.addTo(&t.days, page, date, op.DayExpires) || opened
 	if op.InHour {
-		op.addTo(v, &v.hours, v.hours.Edit(op.Page, op.Now), buckets.Key(op.Hour), op.HourExpires)
+		opened = op.addTo(&t.hours, t.hours.Edit(op.Page, op.Now), buckets.Key(op.Hour), op.HourExpires) || opened
+	}
+	if opened {
+		v.noteOpened(t, op.Page)
 	}
 	if op.Views {
-		views, _ := v.views.Ensure(v.views.Edit(op.Page, op.Now), date, op.DayExpires)
+		views, _ := t.views.Ensure(t.views.Edit(op.Page, op.Now), date, op.DayExpires)
 		*views = views.plus(viewCount(len(op.hashes)))
 	}
 	return nil
 }
 
-// addTo adds op's visitors to one bucket. When a page gains a day or an hour, its others are
-// taken to be over, and are packed.
-func (op *Visit) addTo(v *Value, table *tallies, page *buckets.Row[tally.Tally], key buckets.Key, expires engine.Deadline) {
+// addTo adds op's visitors to one bucket, and reports whether that opened its tally. When a
+// page gains a day or an hour, its others are taken to be over, and are packed.
+func (op *Visit) addTo(table *tallies, page *buckets.Row[tally.Tally], key buckets.Key, expires engine.Deadline) (opened bool) {
 	visitors, made := table.Ensure(page, key, expires)
 	if made {
 		pack(table, page.List.Range(totalKey+1, buckets.LastKey))
@@ -104,9 +117,7 @@ func (op *Visit) addTo(v *Value, table *tallies, page *buckets.Row[tally.Tally],
 		visitors.Add(hash)
 	}
 	table.Grow(visitors.Size() - before)
-	if !wasOpen && visitors.IsOpen() {
-		v.opened.add(op.Page)
-	}
+	return !wasOpen && visitors.IsOpen()
 }
 
 // Forget removes all of a page: its days, total, hours and views. It is never in a batch.
@@ -116,10 +127,13 @@ type Forget struct {
 }
 
 func (op *Forget) size(value engine.Value) int64 {
-	v := value.(*Value)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.days.SizeOf(op.Page) + v.hours.SizeOf(op.Page) + v.views.SizeOf(op.Page)
+	s := value.(*Value).shards.Find(op.Page)
+	if s == nil {
+		return 0
+	}
+	defer s.Unlock()
+	t := &s.Content
+	return t.days.SizeOf(op.Page) + t.hours.SizeOf(op.Page) + t.views.SizeOf(op.Page)
 }
 
 // Repeats implements [engine.Op].
@@ -139,21 +153,22 @@ func (op *Forget) AppendRecord(b []byte) []byte {
 // Apply implements [engine.Op].
 func (op *Forget) Apply(value engine.Value) error {
 	v := value.(*Value)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.free(op.Page, engine.Never)
-	v.opened.forget(op.Page)
+	v.packing.mu.Lock() // so the day cannot turn, and move the page's name
+	defer v.packing.mu.Unlock()
+	for _, pages := range v.packing.due {
+		delete(pages, op.Page)
+	}
+	s := v.shards.Find(op.Page)
+	if s == nil {
+		return nil
+	}
+	defer s.Unlock()
+	s.Content.free(op.Page, engine.Never)
+	delete(s.Content.opened, op.Page)
 	return nil
 }
 
-// free drops the buckets of a page that expire by a time.
-func (v *Value) free(page string, until engine.Deadline) {
-	v.days.Free(page, until)
-	v.hours.Free(page, until)
-	v.views.Free(page, until)
-}
-
-// free is [Value.free] for some pages.
+// free is [tables.free] for some pages.
 type free struct {
 	engine.Head
 	until engine.Deadline
@@ -165,11 +180,11 @@ func (op *free) AppendRecord(b []byte) []byte {
 }
 
 func (op *free) Apply(value engine.Value) error {
-	v := value.(*Value)
-	v.mu.Lock()
-	defer v.mu.Unlock()
 	for _, page := range op.pages {
-		v.free(page, op.until)
+		if s := value.(*Value).shards.Find(page); s != nil {
+			s.Content.free(page, op.until)
+			s.Unlock()
+		}
 	}
 	return nil
 }
@@ -219,16 +234,17 @@ func (op *Import) Apply(value engine.Value) error {
 }
 
 func (v *Value) merge(item *Item, now engine.Deadline) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	table, key := &v.days, buckets.DateKey(item.Date)
+	s := v.shards.Lock(item.Page)
+	defer s.Unlock()
+	t := &s.Content
+	table, key := &t.days, buckets.DateKey(item.Date)
 	switch item.Part {
 	case OfViews:
-		views, _ := v.views.Ensure(v.views.Edit(item.Page, now), key, item.Expires)
+		views, _ := t.views.Ensure(t.views.Edit(item.Page, now), key, item.Expires)
 		*views = max(*views, viewCount(item.Views))
 		return
 	case OfHour:
-		table, key = &v.hours, buckets.Key(item.Hour)
+		table, key = &t.hours, buckets.Key(item.Hour)
 	}
 	visitors, _ := table.Ensure(table.Edit(item.Page, now), key, item.Expires)
 	before := visitors.Size()

@@ -4,12 +4,15 @@ package visitors
 // So a Value notes which pages it has opened, and packs them when the day turns,
 // a few with each visit.
 //
-//	a visit opens a page ──▶ recent ── the day turns ──▶ due ──▶ packed
+//	a visit opens a page ──▶ opened ── the day turns ──▶ due ──▶ packed
 //
-// Packing changes no count, so it does no harm if a page turns out to be in use.
+// Each shard notes its own pages, but any visit packs those that are due, since a shard may
+// get no more. Packing changes no count, so it does no harm if a page turns out to be in use.
 
 import (
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/footfall/footfall/internal/buckets"
@@ -27,51 +30,70 @@ const (
 
 type pageSet map[string]struct{}
 
-// A packingQueue holds the names of the pages that may have open tallies.
+// A packingQueue holds the names of the pages that were opened on earlier days.
 type packingQueue struct {
-	today buckets.Key // the latest date written
-	began time.Time   // when that was first written, by the real time
+	// Every visit reads these, and few change them.
+	today  atomic.Int64 // the key of the latest date written
+	ends   atomic.Int64 // longestDay after that was first written, in Unix seconds of the real time
+	hasDue atomic.Bool
 
-	recent pageSet   // opened today
-	due    []pageSet // opened on earlier days, oldest first
+	mu  sync.Mutex // taken before a shard's lock
+	due []pageSet  // oldest first
 }
 
-// add notes that a page has been opened.
-func (q *packingQueue) add(page string) {
-	if _, noted := q.recent[page]; noted {
+// noteOpened notes that a page of a locked shard has been opened.
+func (v *Value) noteOpened(t *tables, page string) {
+	if _, noted := t.opened[page]; noted {
 		return
 	}
-	if q.recent == nil {
-		q.recent = pageSet{}
+	if t.opened == nil {
+		t.opened = pageSet{}
 	}
-	q.recent[strings.Clone(page)] = struct{}{} // the name may be part of something large
-	if time.Since(q.began) >= longestDay {
-		q.today = 0 // so the next visit turns the day
-	}
-}
-
-// forget drops a page's name.
-func (q *packingQueue) forget(page string) {
-	delete(q.recent, page)
-	for _, pages := range q.due {
-		delete(pages, page)
+	t.opened[strings.Clone(page)] = struct{}{} // the name may be part of something large
+	if time.Now().Unix() >= v.packing.ends.Load() {
+		v.packing.today.Store(0) // so the next visit turns the day
 	}
 }
 
 // packSome does one visit's share of the packing. Nearly always there is none.
 func (v *Value) packSome(date buckets.Key) {
-	q := &v.opened
-	if date > q.today {
-		q.today, q.began = date, time.Now()
-		q.due, q.recent = append(q.due, q.recent), nil
+	q := &v.packing
+	if int64(date) <= q.today.Load() && !q.hasDue.Load() {
+		return
 	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if int64(date) > q.today.Load() {
+		v.turnDay(date)
+	}
+	v.packDue()
+	q.hasDue.Store(len(q.due) > 0)
+}
+
+// turnDay makes due every page that has been opened.
+func (v *Value) turnDay(date buckets.Key) {
+	q := &v.packing
+	q.ends.Store(time.Now().Add(longestDay).Unix())
+	q.today.Store(int64(date))
+	for t := range v.shards.Each {
+		if t.opened != nil {
+			q.due, t.opened = append(q.due, t.opened), nil
+		}
+	}
+}
+
+// packDue packs a batch of the pages that are due.
+func (v *Value) packDue() {
+	q := &v.packing
 	for packed := 0; len(q.due) > 0; q.due = q.due[1:] {
 		for page := range q.due[0] {
 			if packed == packBatch {
 				return
 			}
-			pack(&v.days, v.days.Change(page))
-			pack(&v.hours, v.hours.Change(page))
+			s := v.shards.Lock(page)
+			pack(&s.Content.days, s.Content.days.Change(page))
+			pack(&s.Content.hours, s.Content.hours.Change(page))
+			s.Unlock()
 			delete(q.due[0], page)
 			packed++
 		}

@@ -142,9 +142,9 @@ type sweeping struct{ engine.Op }
 
 func (op sweeping) Apply(value engine.Value) error {
 	v := value.(*Value)
-	v.mu.Lock()
-	v.days.FreeAll(engine.HeadOf(op).Now)
-	v.mu.Unlock()
+	for t := range v.shards.Each {
+		t.days.FreeAll(engine.HeadOf(op).Now)
+	}
 	return op.Op.Apply(v)
 }
 

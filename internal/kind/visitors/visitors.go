@@ -22,76 +22,52 @@ var Kind = &engine.Kind{
 	Decode: decode,
 }
 
-// A Value is the buckets of every page. Hours and views have tables of their own, which
-// stay empty unless a counter asks for them.
+// A Value is the buckets of every page.
 type Value struct {
 	engine.Plain
-	mu    sync.Mutex
-	days  tallies // by date, and the total under totalKey
-	hours tallies // by Hour
-	views buckets.Table[viewCount]
-
-	opened packingQueue
+	shards  buckets.Shards[tables, *tables]
+	packing packingQueue
 }
-
-type tallies = buckets.Table[tally.Tally]
-
-// totalKey is that of the zero Date.
-const totalKey buckets.Key = 0
-
-// A viewCount is the views of one page on one day.
-type viewCount int64
-
-func (n viewCount) Share() viewCount { return n }
-func (viewCount) Size() int64        { return 0 }
-
-// plus returns a sum that stops at the highest count.
-func (n viewCount) plus(more viewCount) viewCount { return n + min(more, math.MaxInt64-n) }
 
 // Len returns the number of sketches, for days, totals and hours together, in constant time.
-func (v *Value) Len() int64 {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.days.Len() + v.hours.Len()
-}
+func (v *Value) Len() int64 { return v.shards.Len() }
 
 // Empty implements [engine.Value].
-func (v *Value) Empty() bool { return v.Size() == 0 }
+func (v *Value) Empty() bool { return v.shards.Empty() }
 
 // Size implements [engine.Value].
-func (v *Value) Size() int64 {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.days.Size() + v.hours.Size() + v.views.Size()
-}
+func (v *Value) Size() int64 { return v.shards.Size() }
 
 // NextExpiry implements [engine.Value].
-func (v *Value) NextExpiry() engine.Deadline {
-	return min(v.days.NextExpiry(), v.hours.NextExpiry(), v.views.NextExpiry())
-}
+func (v *Value) NextExpiry() engine.Deadline { return v.shards.NextExpiry() }
 
 // Expired implements [engine.Value].
 func (v *Value) Expired(now engine.Deadline) engine.Op {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for _, expired := range []func(engine.Deadline) ([]string, int64){v.days.Expired, v.hours.Expired, v.views.Expired} {
-		if pages, bytes := expired(now); len(pages) > 0 {
-			return &free{Head: engine.Head{Freed: bytes}, until: now, pages: pages}
-		}
+	pages, bytes := v.shards.Expired(now)
+	if len(pages) == 0 {
+		return nil
 	}
-	return nil
+	return &free{Head: engine.Head{Freed: bytes}, until: now, pages: pages}
 }
 
 // A view is a whole Value at one moment.
 type view struct {
-	days, hours *buckets.View[tally.Tally]
-	views       *buckets.View[viewCount]
+	days, hours buckets.Views[tally.Tally]
+	views       buckets.Views[viewCount]
 }
 
-func (v *Value) view() view {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return view{v.days.View(&v.mu), v.hours.View(&v.mu), v.views.View(&v.mu)}
+func (v *Value) view() (w view) {
+	for s := range v.shards.AtOnce {
+		w.days = append(w.days, s.Content.days.View(s))
+		// A view of an empty table would yield nothing.
+		if s.Content.hours.Len() > 0 {
+			w.hours = append(w.hours, s.Content.hours.View(s))
+		}
+		if s.Content.views.Len() > 0 {
+			w.views = append(w.views, s.Content.views.View(s))
+		}
+	}
+	return w
 }
 
 func (w view) close() {
@@ -122,7 +98,7 @@ func (v *Value) Freeze() engine.Frozen {
 	}
 }
 
-func save[T buckets.Value[T]](table *buckets.View[T], saver buckets.Saver, appendValue func(*T, []byte) []byte) error {
+func save[T buckets.Value[T]](table buckets.Views[T], saver buckets.Saver, appendValue func(*T, []byte) []byte) error {
 	for page, list := range table.All {
 		for i := range list {
 			err := saver.Add(page, list[i].Key, list[i].Expires, func(b []byte) []byte { return appendValue(&list[i].Value, b) })
@@ -150,16 +126,24 @@ var (
 	viewsCodec = buckets.Codec[viewCount]{IsKey: buckets.Key.IsDate, Read: readViewCount}
 )
 
+// into returns one table of every shard, for a load to fill.
+func into[T buckets.Value[T]](v *Value, table func(*tables) *buckets.Table[T]) buckets.Tables[T] {
+	return func(page string) (*buckets.Table[T], sync.Locker) {
+		s := v.shards.Lock(page)
+		return table(&s.Content), s
+	}
+}
+
 // Load implements [engine.Value].
 func (v *Value) Load(piece []byte) error {
 	r := snapshot.NewReader(piece)
 	switch table := r.Byte(); table {
 	case daysTable:
-		v.days.Load(r, daysCodec)
+		into(v, daysOf).Load(r, daysCodec)
 	case hoursTable:
-		v.hours.Load(r, hoursCodec)
+		into(v, hoursOf).Load(r, hoursCodec)
 	case viewsTable:
-		v.views.Load(r, viewsCodec)
+		into(v, viewsOf).Load(r, viewsCodec)
 	default:
 		r.Failf("a piece is of table %d", table)
 	}
@@ -173,10 +157,10 @@ var oldFormat = snapshot.Format{Name: "uv.MemoryStore", Magic: "FFUV", Version: 
 func (v *Value) LoadSnapshot(data []byte) error {
 	return oldFormat.Decode(data, func(r *snapshot.Reader) {
 		if r.Version() == 1 {
-			v.days.LoadVersion1(r, daysCodec)
+			into(v, daysOf).LoadVersion1(r, daysCodec)
 			v.loadVersion1Totals(r)
 		} else {
-			v.days.LoadVersion2(r, daysCodec)
+			into(v, daysOf).LoadVersion2(r, daysCodec)
 		}
 	})
 }
@@ -185,11 +169,13 @@ func (v *Value) loadVersion1Totals(r *snapshot.Reader) {
 	const minTotalSize, longAgo = 2, math.MinInt64
 	for n := r.Count(minTotalSize); n > 0 && r.OK(); n-- {
 		page := r.Text()
-		total, made := v.days.Ensure(v.days.Edit(page, longAgo), totalKey, engine.Deadline(r.Varint()))
+		days, lock := into(v, daysOf)(page)
+		total, made := days.Ensure(days.Edit(page, longAgo), totalKey, engine.Deadline(r.Varint()))
 		if !made {
 			r.Failf("the total of %.100q is repeated", page)
 		}
 		*total = tally.Read(r)
-		v.days.Grow(total.Size())
+		days.Grow(total.Size())
+		lock.Unlock()
 	}
 }

@@ -60,6 +60,24 @@ func describe(v engine.Value) string {
 	return strings.Join(items, " ")
 }
 
+// tablesOf returns those of a page, in a value that nobody is writing.
+func tablesOf(v *Value, page string) *tables {
+	s := v.shards.Lock(page)
+	defer s.Unlock()
+	return &s.Content
+}
+
+func TestOneVisitorNeedsNoAllocation(t *testing.T) {
+	op := new(Visit)
+	allocs := testing.AllocsPerRun(10, func() {
+		*op = Visit{}
+		op.SetVisitors([]string{"ann"})
+	})
+	if allocs != 0 || !slices.Equal(op.Visitors, []string{"ann"}) || !slices.Equal(op.hashes, []uint64{hllcore.Hash("ann")}) {
+		t.Errorf("%v allocations kept %q as %x", allocs, op.Visitors, op.hashes)
+	}
+}
+
 func TestEachRecordKeepsItsMeaning(t *testing.T) {
 	for record, want := range map[string]string{
 		visitA:    "a.day=1@10 a.hour3=1@5 a.total=1@15 a.views=2@10",
@@ -140,7 +158,8 @@ func TestPagesThatGoQuietArePacked(t *testing.T) {
 			}
 			_ = (&Forget{Page: "other"}).Apply(v)
 			for page := range 300 {
-				for _, b := range slices.Concat(v.days.Get(strconv.Itoa(page)), v.hours.Get(strconv.Itoa(page))) {
+				held := tablesOf(v, strconv.Itoa(page))
+				for _, b := range slices.Concat(held.days.Get(strconv.Itoa(page)), held.hours.Get(strconv.Itoa(page))) {
 					if b.Value.IsOpen() {
 						t.Fatalf("%s: page %d is still open", name, page)
 					}
@@ -196,7 +215,7 @@ func TestSettingsThatAreOffStoreNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	_ = op.Apply(v)
-	if v.hours.Len() != 0 || v.views.Len() != 0 || v.days.Get("p").Find(buckets.DateKey(op.Date), 0) == nil {
+	if held := tablesOf(v, "p"); held.hours.Len() != 0 || held.views.Len() != 0 || held.days.Get("p").Find(buckets.DateKey(op.Date), 0) == nil {
 		t.Errorf("it holds %s", describe(v))
 	}
 }
