@@ -221,3 +221,28 @@ func TestEmptiedDraftLosesItsExpiry(t *testing.T) {
 		t.Errorf("%d of the 2 entries are there", n)
 	}
 }
+
+// An error means "not written", so even a long streak's result must need no later read.
+func TestCancellingDuringTheSyncIsNoError(t *testing.T) {
+	const days = 1500
+	disk := faultfs.New()
+	a := appOn(opened(t, home.Open, home.Options{FS: disk}))
+	var b footfall.Batch
+	for day := 1; day < days; day++ {
+		b.CheckIn(a.tracker, "ann", mayDay.AddDays(-day))
+	}
+	noError(t, a.Write(t.Context(), &b))
+
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	disk.Before(func(faultfs.Call) error {
+		hangUp()
+		return nil
+	})
+	b.Reset()
+	result := b.Record(a.tracker, "ann", mayDay, mayDay)
+	noError(t, a.Write(ctx, &b))
+	if result.After.Days != days {
+		t.Errorf("the streak is %d days, want %d", result.After.Days, days)
+	}
+}
