@@ -95,6 +95,13 @@ func TestEmptyGeometriesGiveNoZone(t *testing.T) {
 	}
 }
 
+func TestABlankRadiusMakesNoCircle(t *testing.T) {
+	text := features(feature("", polygon(square(1, 3))), feature(`"properties":{"radius":""},`, geometry("Point", "[1,1]")))
+	if got := read(t, text, "").Len(); got != 1 {
+		t.Errorf("got %d zones, want 1", got)
+	}
+}
+
 func TestANameThatIsAnIDAndAPosition(t *testing.T) {
 	area := polygon(square(0, 1))
 	_, err := zone.ReadGeoJSON(strings.NewReader(features(feature(`"id":2,`, area), feature("", area))), "")

@@ -118,7 +118,8 @@ func (s *shape) readRing(positions value) (line, error) {
 }
 
 func (s *shape) readCircle(coordinates value) error {
-	if s.radius.isNull() || isEmpty(coordinates) {
+	// A table with a column of radii leaves it blank for a plain point.
+	if s.radius.isNull() || string(s.radius) == `""` || isEmpty(coordinates) {
 		return nil
 	}
 	if s.metres == nil {
