@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -99,5 +100,44 @@ func TestAReportWithNoEventAllocatesNothing(t *testing.T) {
 		must(f.Report(ctx, "van", p))
 	}); n > 0 {
 		t.Errorf("it allocates %v times", n)
+	}
+}
+
+// eastAndWest returns a fleet with a zone on each side of the prime meridian.
+func eastAndWest(store fleet.Store) *fleet.Fleet {
+	zones := new(zone.Set)
+	must(0, zones.Put(zone.Zone{Name: "east", Area: geo.Bounds(0, -9, 9, 9)}))
+	must(0, zones.Put(zone.Zone{Name: "west", Area: geo.Bounds(-9, -9, 0, 9)}))
+	return must(fleet.New(fleet.Config{Zones: zones, Store: store}))
+}
+
+func TestAReportAllocatesOnlyItsEvents(t *testing.T) {
+	if race.Enabled {
+		t.Skip("the race detector empties pools")
+	}
+	ctx, f, p := t.Context(), eastAndWest(nil), geo.Point{Lon: 1}
+	if n := testing.AllocsPerRun(100, func() {
+		p.Lon = -p.Lon
+		must(f.Report(ctx, "van", p))
+	}); n > 1 {
+		t.Errorf("it allocates %v times", n)
+	}
+}
+
+// A report writes over its member's zones.
+func TestCopiesKeepTheirZones(t *testing.T) {
+	ctx, store, merged := t.Context(), new(fleet.MemoryStore), new(fleet.MemoryStore)
+	f := eastAndWest(store)
+	must(f.Report(ctx, "van", geo.Point{Lon: 1}))
+	must(f.Report(ctx, "bike", geo.Point{Lon: -1}))
+	before, _, err := f.Member(ctx, "van")
+	must(0, errors.Join(err, store.MergeInto(ctx, merged)))
+	must(f.Report(ctx, "van", geo.Point{Lon: -1}))
+
+	van, _, _ := eastAndWest(merged).Member(ctx, "van")
+	bike, _, _ := eastAndWest(merged).Member(ctx, "bike")
+	got := slices.Concat(before.Zones, van.Zones, bike.Zones)
+	if want := []string{"east", "east", "west"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

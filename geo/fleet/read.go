@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/footfall/footfall/geo"
@@ -36,7 +35,7 @@ func (f *Fleet) Member(ctx context.Context, member string) (s State, ok bool, er
 	s = State{
 		Member:   member,
 		Point:    geo.FromScore(held.Score),
-		Zones:    slices.Clone(held.Zones),
+		Zones:    held.Zones,
 		Attrs:    geo.Attrs(held.Attrs.Unpack()),
 		Deadline: held.Deadline.Time(),
 	}

@@ -31,12 +31,9 @@ func (r *Reporting) AppendEvents(events []Event) []Event {
 	}
 	old := &op.Old
 	if !op.Existed {
-		*old = State{Deadline: engine.Never}
+		*old = State{Zones: old.Zones[:0], Deadline: engine.Never}
 	}
-	zones := op.Inside
-	if len(op.Nearby) > 0 {
-		zones = op.ZonesAfter(old)
-	}
+	zones := op.zonesAfter(old)
 	if old.IsSilent(op.Time) {
 		return r.appendMoves(AppendSilence(events, old), nil, zones)
 	}
@@ -46,6 +43,7 @@ func (r *Reporting) AppendEvents(events []Event) []Event {
 // appendMoves appends a Leave for each zone that is only in before, and then an Enter for each
 // that is only in after. Both lists are in order.
 func (r *Reporting) appendMoves(events []Event, before, after []string) []Event {
+	e := Event{Member: r.Op.Member, Point: geo.FromScore(r.Op.Score), At: r.at}
 	var room [16]string
 	entered := room[:0]
 	for {
@@ -53,12 +51,14 @@ func (r *Reporting) appendMoves(events []Event, before, after []string) []Event 
 		before, after = before[same:], after[same:]
 		switch {
 		case len(before) > 0 && (len(after) == 0 || before[0] < after[0]):
-			events, before = append(events, r.event(Leave, before[0])), before[1:]
+			e.Kind, e.Zone = Leave, before[0]
+			events, before = append(events, e), before[1:]
 		case len(after) > 0:
 			entered, after = append(entered, after[0]), after[1:]
 		default:
 			for _, name := range entered {
-				events = append(events, r.event(Enter, name))
+				e.Kind, e.Zone = Enter, name
+				events = append(events, e)
 			}
 			return events
 		}
@@ -74,10 +74,6 @@ func commonPrefix(a, b []string) int {
 		}
 	}
 	return n
-}
-
-func (r *Reporting) event(kind int, zone string) Event {
-	return Event{kind, r.Op.Member, zone, geo.FromScore(r.Op.Score), r.at}
 }
 
 // AppendLeaves appends a Leave for each of a member's zones.

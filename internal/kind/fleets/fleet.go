@@ -78,7 +78,7 @@ func (f *Fleet) Plan(r *Reporting, fix Fix) error {
 	}
 	op := &r.Op
 	inside, nearby := op.Inside[:0], op.Nearby[:0]
-	*op = Report{}
+	*op = Report{Old: State{Zones: op.Old.Zones[:0]}, merged: op.merged}
 	op.Key, op.Member, op.Score, op.Time = store.Key, fix.Member, score, engine.At(now)
 	op.Deadline, op.Horizon, r.at = engine.Never, Unknown, now
 	if f.rules.Silence > 0 {

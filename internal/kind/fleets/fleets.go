@@ -3,6 +3,7 @@
 package fleets
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,7 +40,7 @@ type Value struct {
 type entry struct {
 	member   string
 	score    uint64
-	zones    []string
+	zones    []string // written over by each report, which spares the garbage collector
 	deadline engine.Deadline
 	taken    int64
 
@@ -48,12 +49,20 @@ type entry struct {
 	earlier, later *entry // its neighbours there
 }
 
-// state returns what e holds. A nil entry has the zero State.
+// state returns what e holds, with zones that last only until e changes. A nil entry has the
+// zero State.
 func (e *entry) state() State {
 	if e == nil {
 		return State{}
 	}
 	return State{Member: e.member, Score: e.score, Zones: e.zones, Deadline: e.deadline, Taken: e.taken}
+}
+
+// copyOfState is [entry.state], to keep.
+func (e *entry) copyOfState() State {
+	s := e.state()
+	s.Zones = slices.Clone(s.Zones)
+	return s
 }
 
 // size returns about what e takes when it is saved, without its attributes.
@@ -71,7 +80,7 @@ func (v *Value) Empty() bool { return len(v.members) == 0 }
 // Size implements [engine.Value].
 func (v *Value) Size() int64 { return v.bytes }
 
-// put saves s, but for its attributes, in place of e, which is nil for a new member.
+// put copies s, but for its attributes, in place of e, which is nil for a new member.
 func (v *Value) put(e *entry, s *State) {
 	v.mu.Lock()
 	if e == nil {
@@ -84,7 +93,8 @@ func (v *Value) put(e *entry, s *State) {
 	} else {
 		v.retire(e)
 	}
-	e.score, e.zones, e.deadline, e.taken = s.Score, s.Zones, s.Deadline, s.Taken
+	e.score, e.deadline, e.taken = s.Score, s.Deadline, s.Taken
+	e.zones = append(e.zones[:0], s.Zones...)
 	v.mu.Unlock()
 
 	v.bytes += e.size()

@@ -98,7 +98,7 @@ func TestASaveIsOfOneMoment(t *testing.T) {
 	want, frozen := describe(v), v.Freeze()
 	change := func(from int) {
 		for i := from; i < members; i += 4 {
-			put(v, State{Member: strconv.Itoa(i), Score: 1})
+			put(v, State{Member: strconv.Itoa(i), Score: 1, Zones: []string{"road"}})
 			put(v, State{Member: fmt.Sprint("new", i)})
 			v.remove(v.members[strconv.Itoa(i+1)])
 		}

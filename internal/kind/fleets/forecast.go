@@ -72,7 +72,9 @@ func (f *forecast) note(op engine.Op) {
 	switch op := op.(type) {
 	case *Report:
 		if !op.Ignored {
-			f.outcomes[op.Member] = outcome{op.state(), true}
+			s := op.state()
+			s.Zones = slices.Clone(s.Zones) // the forecast may outlive op
+			f.outcomes[op.Member] = outcome{s, true}
 		}
 	case *Remove:
 		f.outcomes[op.Member] = outcome{}

@@ -18,7 +18,7 @@ import (
 // A Reader is a home, as this kind's reads need it. A fleet that is missing is empty. The
 // input has been checked.
 type Reader interface {
-	// Member returns a member's whole state, with its attributes, whether it is silent or not.
+	// Member returns a copy of a member's whole state, with its attributes, whether it is silent or not.
 	Member(ctx context.Context, key engine.Key, member string) (s State, ok bool, err error)
 
 	// Search, Count and Clusters are those of [geo.Index], among the members that are not
@@ -46,7 +46,7 @@ func (l local) ref(key engine.Key) engine.Ref { return engine.Ref{Engine: l.engi
 func (l local) Member(ctx context.Context, key engine.Key, member string) (s State, ok bool, err error) {
 	err = engine.View(ctx, l.ref(key), func(v *Value) error {
 		e := v.members[member]
-		s, ok = e.state(), e != nil
+		s, ok = e.copyOfState(), e != nil
 		s.Attrs = v.attrsOf(member)
 		return nil
 	})
@@ -69,6 +69,7 @@ func (l local) Export(ctx context.Context, key engine.Key) iter.Seq2[[]State, er
 		}
 		var batch []State
 		for s := range states {
+			s.Zones = slices.Clone(s.Zones)
 			if batch = append(batch, s); len(batch) < exportBatch {
 				continue
 			}
@@ -128,8 +129,7 @@ func (s *search) Start(ctx context.Context, r *geocore.Reading) error {
 }
 
 func (s *search) wasSilent(m spatial.Match) bool {
-	state := s.walk.stateOf(m.Member)
-	return state.IsSilent(s.now)
+	return s.walk.deadlineOf(m.Member) <= s.now
 }
 
 // page is a [geocore.Pager]. It asks for more until enough of the matches are not silent.

@@ -30,38 +30,42 @@ type Report struct {
 	Attrs     attrs.Packed
 	SetsAttrs bool
 
-	// The results. [Report.ZonesAfter] gives the new zones from them.
+	// The results.
 	Ignored bool
 	Existed bool
 	Old     State // if it Existed; Taken and Attrs may be left out
 
-	zones []string // as decided
-	ahead *forecast
+	zones  []string // as decided
+	merged []string // memory for them
+	ahead  *forecast
 }
 
 func (op *Report) isOlderThan(held *State) bool {
 	return op.Taken < held.Taken && held.Taken <= op.Horizon
 }
 
-// ZonesAfter is step 2, for an old state that is zero if there was none. The result may be
-// old's slice, but is never Inside.
-func (op *Report) ZonesAfter(old *State) []string {
-	zones := op.Inside
-	if len(op.Nearby) > 0 && !old.IsSilent(op.Time) {
-		var room [32]string
-		zones = append(room[:0], op.Inside...)
-		for _, name := range op.Nearby {
-			if _, was := slices.BinarySearch(old.Zones, name); was {
-				zones = append(zones, name)
-			}
+// zonesAfter is step 2, for an old state that is zero if there was none. The result is Inside,
+// or else in the operation's own memory.
+func (op *Report) zonesAfter(old *State) []string {
+	if len(op.Nearby) == 0 || old.IsSilent(op.Time) {
+		return op.Inside
+	}
+	op.merged = append(op.merged[:0], op.Inside...)
+	for _, name := range op.Nearby {
+		if _, was := slices.BinarySearch(old.Zones, name); was {
+			op.merged = append(op.merged, name)
 		}
-		slices.Sort(zones)
-		zones = slices.Compact(zones) // a zone that was replaced meanwhile may be in both lists
 	}
-	if slices.Equal(zones, old.Zones) {
-		return old.Zones
-	}
-	return append([]string(nil), zones...)
+	slices.Sort(op.merged)
+	return slices.Compact(op.merged) // a zone that was replaced meanwhile may be in both lists
+}
+
+// noteOld sets the results from e, which may be nil. It copies the zones, as they are read after
+// other reports have written over e's.
+func (op *Report) noteOld(e *entry) {
+	room := op.Old.Zones[:0]
+	op.Old, op.Existed = e.state(), e != nil
+	op.Old.Zones = append(room, op.Old.Zones...)
 }
 
 func (op *Report) state() State {
@@ -75,15 +79,15 @@ func (op *Report) Repeats(value engine.Value) bool {
 	if e == nil {
 		return false
 	}
-	op.Old, op.Existed = e.state(), true
-	if op.Ignored = op.isOlderThan(&op.Old); op.Ignored {
+	old := e.state()
+	if op.Ignored = op.isOlderThan(&old); op.Ignored {
 		return true
 	}
 	if e.score != op.Score || e.deadline != op.Deadline || e.taken != op.Taken {
 		return false
 	}
-	op.zones = op.ZonesAfter(&op.Old)
-	return slices.Equal(op.zones, e.zones) && (!op.SetsAttrs || op.Attrs == v.attrsOf(op.Member))
+	op.noteOld(e)
+	return slices.Equal(op.zonesAfter(&old), e.zones) && (!op.SetsAttrs || op.Attrs == v.attrsOf(op.Member))
 }
 
 // Prepare implements [engine.Op].
@@ -92,7 +96,7 @@ func (op *Report) Prepare(tx engine.Tx) error {
 	v, op.ahead = lookAhead(tx, op)
 	old, exists := op.ahead.find(v, op.Member)
 	op.Ignored = exists && op.isOlderThan(&old)
-	op.zones = op.ZonesAfter(&old)
+	op.zones = op.zonesAfter(&old)
 	if op.Freed = 0; op.SetsAttrs && !op.Ignored {
 		op.Freed = int64(max(len(v.attrsOf(op.Member))-len(op.Attrs), 0))
 	}
@@ -106,7 +110,7 @@ func (op *Report) Apply(value engine.Value) error {
 	}
 	v := value.(*Value)
 	e, s := v.members[op.Member], op.state()
-	op.Old, op.Existed = e.state(), e != nil
+	op.noteOld(e)
 	v.put(e, &s)
 	if op.SetsAttrs {
 		v.setAttrs(op.Member, op.Attrs)

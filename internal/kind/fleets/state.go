@@ -15,7 +15,7 @@ import (
 type State struct {
 	Member   string
 	Score    uint64          // of its position
-	Zones    []string        // that it is in, in order of name; shared, so never modify it
+	Zones    []string        // that it is in, in order of name
 	Deadline engine.Deadline // when it goes silent
 	Taken    int64           // when its fix was taken, in Unix milliseconds, or [Unknown]
 	Attrs    attrs.Packed    // only where a comment says so

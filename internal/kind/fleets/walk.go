@@ -3,6 +3,8 @@ package fleets
 import (
 	"iter"
 	"slices"
+
+	"github.com/footfall/footfall/internal/engine"
 )
 
 // A walk sees the members as they were at one moment, while writers go on. Each writer leaves
@@ -34,29 +36,45 @@ func (w *walk) keep(e *entry) {
 		w.before = map[string]State{}
 	}
 	if _, kept := w.before[e.member]; !kept {
-		w.before[e.member] = e.state()
+		w.before[e.member] = e.copyOfState()
 	}
 }
 
-// stateOf returns the state, without attributes, of a member that was there at w's moment.
-func (w *walk) stateOf(member string) State {
+// stateOf returns the state, without attributes, of a member that was there at w's moment. It
+// puts the zones in room, if that is large enough.
+func (w *walk) stateOf(member string, room []string) State {
 	v := w.fleet
 	v.mu.RLock()
 	defer v.mu.RUnlock()
+	s := w.peek(member)
+	s.Zones = append(room[:0], s.Zones...)
+	return s
+}
+
+// deadlineOf is a cheaper [walk.stateOf].
+func (w *walk) deadlineOf(member string) engine.Deadline {
+	w.fleet.mu.RLock()
+	defer w.fleet.mu.RUnlock()
+	return w.peek(member).Deadline
+}
+
+// peek is for a caller that holds the fleet's mu.
+func (w *walk) peek(member string) State {
 	if s, changed := w.before[member]; changed {
 		return s
 	}
-	return v.members[member].state()
+	return w.fleet.members[member].state()
 }
 
 // all is called between two writes, and yields the whole states of that moment, in order of
-// place. The result must be ranged over, once.
+// place. Each one's zones are only lent. The result must be ranged over, once.
 func (v *Value) all() iter.Seq[State] {
 	w, places := v.beginWalk(), v.places.Freeze()
 	return func(yield func(State) bool) {
 		defer w.end()
+		var s State
 		for e, a := range places.WithAttrs() {
-			s := w.stateOf(e.Member)
+			s = w.stateOf(e.Member, s.Zones)
 			s.Attrs = a
 			if !yield(s) {
 				return
