@@ -14,6 +14,7 @@
 //
 //	kind.go, op.go, tx.go     what a kind of value supplies, and what it is given
 //	stripe.go, slot.go        the keyspace and its locks
+//	lock.go                   a lock that many cores can share
 //	packed.go                 small values, kept as bytes
 //	write.go, commit.go       the path above
 //	read.go                   reads

@@ -3,7 +3,6 @@ package engine
 import (
 	"math/bits"
 	"strings"
-	"sync"
 )
 
 // The keyspace is spread over stripes by a hash of the name, and a call locks only
@@ -23,7 +22,7 @@ const (
 const warmSlots = 4
 
 type stripe struct {
-	mu sync.RWMutex
+	mu stripeLock
 	contents
 	queue    []*commit
 	position uint64 // of the last record applied

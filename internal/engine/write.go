@@ -96,8 +96,7 @@ func (e *Engine) needsLog(locked *stripeSet) bool {
 func (e *Engine) applyShared(op Op) (applied bool, err error) {
 	h := op.head()
 	st := e.stripeOf(&h.Key)
-	st.mu.RLock()
-	defer st.mu.RUnlock()
+	defer st.mu.enter(h).leave()
 	h.slot = st.find(&h.Key)
 	if h.slot == nil || len(st.queue) > 0 || e.backups.Load() > 0 {
 		return false, nil
