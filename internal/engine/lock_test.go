@@ -19,6 +19,7 @@ func TestLockWaitsForEveryLane(t *testing.T) {
 				runtime.Gosched()
 				counts[i]++
 				own.leave()
+				runtime.Gosched() // or Lock might find no lane free until the end
 			}
 		})
 	}
