@@ -42,21 +42,24 @@ func (c *chores) stop() {
 	c.running.Wait()
 }
 
-// startChores follows a write, whatever its outcome.
-func (e *Engine) startChores(log *journal.Log, ops []Op, now Deadline) {
-	for _, op := range ops {
-		h := op.head()
-		if s := h.slot; s != nil && h.Now != 0 && s.clock.at() != Never {
-			if now == longAgo {
-				now = At(e.config.Now())
-			}
-			s.clock.noteLag(now - h.Now)
-			if s.clock.rings(h.Now) {
-				e.startJobSweep(h.Key, h.Now)
-			}
-		}
-		h.slot = nil
+// sweepAfter frees what has expired in the job that an operation was written to.
+func (e *Engine) sweepAfter(h *Head, now Deadline) {
+	s := h.slot
+	h.slot = nil
+	if s == nil || h.Now == 0 || s.clock.at() == Never {
+		return
 	}
+	if now == longAgo {
+		now = At(e.config.Now())
+	}
+	s.clock.noteLag(now - h.Now)
+	if s.clock.rings(h.Now) {
+		e.startJobSweep(h.Key, h.Now)
+	}
+}
+
+// startChores follows a write, whatever its outcome.
+func (e *Engine) startChores(log *journal.Log, now Deadline) {
 	if e.alarm.rings(now) {
 		e.startNameSweep(now)
 	}

@@ -32,7 +32,7 @@ func (e *Engine) commitAndUnlock(log *journal.Log, ops []Op, stripes stripeSet, 
 	c.ops = append(c.few[:0], ops...)
 
 	// A refusal waits too, as it can rest on a write that is not yet safe.
-	refusal := e.prepare(ops, now, false)
+	refusal := e.prepare(ops, now)
 	if refusal != nil {
 		c.ops = nil
 	}

@@ -176,3 +176,9 @@ func (k Key) String() string {
 	}
 	return text
 }
+
+// isOf is p == key.place(), without making that.
+func (p *place) isOf(key *Key) bool {
+	sameKind := p.job == key.Kind || p.job == nil && key.Kind.Named
+	return sameKind && p.name == key.Name && p.space == key.Space
+}

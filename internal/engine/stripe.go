@@ -32,6 +32,7 @@ type stripe struct {
 
 type contents struct {
 	slots    map[uint64]*slot // by hash
+	newest   *slot            // the last one made, or nil: as a job has a stripe to itself, this spares it the map
 	packed   packedTable
 	expiries expiryHeap
 	warm     [warmSlots]*slot
@@ -91,8 +92,11 @@ func (e *Engine) unlock(set *stripeSet) {
 
 // find returns the slot of a key, or nil if its place is empty or packed.
 func (st *stripe) find(key *Key) *slot {
-	s, place := st.slots[key.hash], key.place()
-	for s != nil && s.place != place {
+	s := st.newest
+	if s == nil || s.hash != key.hash {
+		s = st.slots[key.hash]
+	}
+	for s != nil && !s.isOf(key) {
 		s = s.next
 	}
 	return s
@@ -128,7 +132,7 @@ func (st *stripe) open(key *Key) *slot {
 	if st.slots == nil {
 		st.slots = map[uint64]*slot{}
 	}
-	st.slots[key.hash] = s
+	st.slots[key.hash], st.newest = s, s
 	return s
 }
 
@@ -165,6 +169,9 @@ func (st *stripe) pack(s *slot) {
 // remove takes a slot out of the stripe, if it is still there.
 func (st *stripe) remove(s *slot) {
 	s.values = nil // so that it is not packed again
+	if st.newest == s {
+		st.newest = nil
+	}
 	first := st.slots[s.hash]
 	switch {
 	case first == s && s.next == nil:

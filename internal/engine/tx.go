@@ -42,9 +42,7 @@ func (tx Tx) Ahead() Value {
 func (tx Tx) Draft() (v Value, isReal bool) {
 	s := tx.head.slot
 	draft := &s.state
-	if tx.direct {
-		s.draft = nil // one that was kept would miss this change
-	} else {
+	if !tx.direct {
 		draft = s.currentDraft()
 		s.drafted++ // this operation is about to join those pending
 	}

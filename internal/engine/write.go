@@ -18,12 +18,20 @@ func (e *Engine) Write(ctx context.Context, ops ...Op) error {
 	if err != nil || len(ops) == 0 {
 		return err
 	}
+	if !e.hasFile && len(ops) == 1 {
+		if done, err := e.writeAlone(log, ops[0]); done {
+			return err
+		}
+	}
 	now := e.nowFor(ops)
 	err = e.write(log, ops, now)
 	if err != nil {
 		err = e.explain(e.retryIfFull(ctx, log, ops, now, err))
 	}
-	e.startChores(log, ops, now)
+	for _, op := range ops {
+		e.sweepAfter(op.head(), now)
+	}
+	e.startChores(log, now)
 	return err
 }
 
@@ -61,82 +69,58 @@ func freedBy(ops []Op) (bytes int64) {
 }
 
 func (e *Engine) write(log *journal.Log, ops []Op, now Deadline) error {
-	if !e.hasFile && len(ops) == 1 && ops[0].head().Key.Kind.Shared {
-		if applied, err := e.applyShared(ops[0]); applied {
-			return err
-		}
-	}
 	stripes := e.stripesOf(ops)
 	e.lock(&stripes)
 	if e.needsLog(&stripes) {
 		return e.commitAndUnlock(log, ops, stripes, now)
 	}
 	defer e.unlock(&stripes)
-	if err := e.prepare(ops, now, len(ops) == 1); err != nil {
+	if err := e.prepare(ops, now); err != nil {
 		return err
 	}
 	return e.apply(ops)
 }
 
-// needsLog is false in memory, where only a backup needs records. One that starts now
-// must wait for the stripes' locks.
+// needsLog is false in memory, where only a backup needs records.
 func (e *Engine) needsLog(locked *stripeSet) bool {
-	if e.hasFile || e.backups.Load() > 0 {
-		return true
-	}
 	for i := range locked.all {
-		if len(e.stripes[i].queue) > 0 {
+		if e.hasFile || !e.isQuiet(&e.stripes[i]) {
 			return true
 		}
 	}
 	return false
 }
 
-// applyShared applies an operation in memory beside others, if it can.
-func (e *Engine) applyShared(op Op) (applied bool, err error) {
-	h := op.head()
-	st := e.stripeOf(&h.Key)
-	defer st.mu.enter(h).leave()
-	h.slot = st.find(&h.Key)
-	if h.slot == nil || len(st.queue) > 0 || e.backups.Load() > 0 {
-		return false, nil
-	}
-	v := h.slot.values[0].value
-	err = op.Apply(v)
-	h.slot.clock.noteExpiry(v)
-	return true, err
-}
-
 // prepare makes ops pending, or none of them. Their stripes are locked.
-func (e *Engine) prepare(ops []Op, now Deadline, direct bool) error {
+func (e *Engine) prepare(ops []Op, now Deadline) error {
 	for i, op := range ops {
-		if err := e.prepareOne(op, now, direct); err != nil {
+		h := op.head()
+		if err := prepareOne(e.stripeOf(&h.Key), op, Tx{e, h, now, false}); err != nil {
 			e.withdraw(ops[:i])
 			return &OpError{i, err}
 		}
+		h.slot.push(op)
 	}
 	return nil
 }
 
-func (e *Engine) prepareOne(op Op, now Deadline, direct bool) (err error) {
-	h := op.head()
-	st := e.stripeOf(&h.Key)
+// prepareOne opens the slot of an operation, and closes it again if that is refused.
+func prepareOne(st *stripe, op Op, tx Tx) (err error) {
+	h := tx.head
 	s := st.open(&h.Key)
 	h.slot = s
 	if h.Key.Kind.Named {
-		err = s.admit(h, now)
+		err = s.admit(h, tx.now)
 	}
 	if err == nil {
-		err = op.Prepare(Tx{e, h, now, direct})
+		err = op.Prepare(tx)
 	}
 	if err != nil {
 		s.draft, s.drafted = nil, 0
 		s.dropEmpty()
 		st.close(s)
-		return err
 	}
-	s.push(op)
-	return nil
+	return err
 }
 
 // withdraw undoes prepare.

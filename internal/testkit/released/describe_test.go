@@ -2,22 +2,38 @@ package released
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/footfall/footfall/bitmap"
+	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/geo"
 	"github.com/footfall/footfall/hll"
 	"github.com/footfall/footfall/hll/uv"
+	"github.com/footfall/footfall/internal/engine"
+	"github.com/footfall/footfall/internal/kind/attendance"
+	"github.com/footfall/footfall/internal/kind/streaks"
+	"github.com/footfall/footfall/internal/kind/visitors"
 	"github.com/footfall/footfall/streak"
 	"github.com/footfall/footfall/stream"
 )
 
 // recordedAt is before every deadline in the files.
-var recordedAt = time.Date(2024, time.November, 1, 0, 0, 0, 0, time.UTC)
+var recordedAt = engine.At(time.Date(2024, time.November, 1, 0, 0, 0, 0, time.UTC))
+
+// exported returns every item of an export.
+func exported[T any](t *testing.T, batches iter.Seq2[[]T, error]) (items []T) {
+	for batch, err := range batches {
+		must(t, err)
+		items = append(items, batch...)
+	}
+	return items
+}
 
 // describers load a snapshot, and return what it holds as lines of text.
 var describers = map[string]func(*testing.T, []byte) []string{
@@ -82,8 +98,10 @@ func describeTracker(t *testing.T, data []byte) []string {
 	var s streak.MemoryStore
 	must(t, s.UnmarshalBinary(data))
 	var lines []string
-	for m := range s.All() {
-		lines = append(lines, fmt.Sprintf("%q %v %x expires %s", m.User, m.First, m.Days[:], describeTime(m.Expires)))
+	store, err := streaks.Spec.Open(&s)
+	must(t, err)
+	for _, m := range exported(t, store.Reader.Export(t.Context(), store.Key, recordedAt)) {
+		lines = append(lines, fmt.Sprintf("%q %v %08x expires %s", m.User, m.Month.Day(1), uint32(m.Days), describeTime(m.Expires.Time())))
 	}
 	slices.Sort(lines)
 	return lines
@@ -93,8 +111,10 @@ func describeAttendance(t *testing.T, data []byte) []string {
 	var s streak.MemoryAttendanceStore
 	must(t, s.UnmarshalBinary(data))
 	var lines []string
-	for d := range s.All() {
-		lines = append(lines, fmt.Sprintf("%q %v %s expires %s", d.Scope, d.Date, describeBits(d.Users), describeTime(d.Expires)))
+	store, err := attendance.Spec.Open(&s)
+	must(t, err)
+	for _, d := range exported(t, store.Reader.Export(t.Context(), store.Key, recordedAt)) {
+		lines = append(lines, fmt.Sprintf("%q %v %s expires %s", d.Scope, d.Date, describeBits(d.Users), describeTime(d.Expires.Time())))
 	}
 	slices.Sort(lines)
 	return lines
@@ -114,15 +134,18 @@ func describeVisitors(t *testing.T, data []byte) []string {
 	var s uv.MemoryStore
 	must(t, s.UnmarshalBinary(data))
 	var lines []string
-	for b := range s.All() {
-		pages := []string{b.Page}
-		count, err := s.Total(t.Context(), uv.TotalRequest{Pages: pages, Now: recordedAt})
+	store, storeErr := visitors.Spec.Open(&s)
+	counter, err := uv.NewCounter(uv.Config{Store: &s, Clock: civil.Clock{Now: recordedAt.Time}})
+	must(t, errors.Join(storeErr, err))
+	for _, b := range exported(t, store.Reader.Export(t.Context(), store.Key, recordedAt)) {
+		count, err := counter.Total(t.Context(), b.Page)
 		if b.Date.IsValid() {
-			count, err = s.Count(t.Context(), uv.CountRequest{Pages: pages, From: b.Date, To: b.Date, Now: recordedAt})
+			count, err = counter.Count(t.Context(), b.Date, b.Date, b.Page)
 		}
-		must(t, err)
+		var sketch hll.Sketch
+		must(t, errors.Join(err, sketch.UnmarshalBinary(b.Visitors.AppendRedis(nil))))
 		lines = append(lines, fmt.Sprintf("%q %v count %d, registers %s, expires %s",
-			b.Page, b.Date, count, describeRegisters(t, b.Visitors), describeTime(b.Expires)))
+			b.Page, b.Date, count, describeRegisters(t, &sketch), describeTime(b.Expires.Time())))
 	}
 	slices.Sort(lines)
 	return lines
