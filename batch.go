@@ -41,8 +41,11 @@ func (s *step[O, R]) publish(context.Context) error {
 	return nil
 }
 
-// typicalBatch is how many operations a Batch makes room for at first.
-const typicalBatch = 4
+// firstRoom is enough for a typical request, in one allocation.
+type firstRoom struct {
+	ops     [4]engine.Op
+	results [4]result
+}
 
 // add adds an operation on a home, unless err says that its input is bad. The result may
 // be nil.
@@ -61,7 +64,8 @@ func (b *Batch) add(method string, home engine.Writer, op engine.Op, r result, e
 		return
 	}
 	if b.ops == nil {
-		b.ops, b.results = make([]engine.Op, 0, typicalBatch), make([]result, 0, typicalBatch)
+		room := new(firstRoom)
+		b.ops, b.results = room.ops[:0], room.results[:0]
 	}
 	b.ops = append(b.ops, op)
 	if r != nil {

@@ -54,9 +54,8 @@ func (s *MemoryAttendanceStore) UnmarshalBinary(data []byte) error {
 	return wrap(s.ref().UnmarshalBinary(data))
 }
 
-// MergeInto adds the marks of s to another store, such as a DB's, and leaves out the days
-// that have expired by the real time. Doing it again changes nothing, so after an error it
-// can simply be repeated.
+// MergeInto adds the marks of s to another store, such as a DB's, with their expiry
+// times. Doing it again changes nothing, so after an error it can simply be repeated.
 func (s *MemoryAttendanceStore) MergeInto(ctx context.Context, dst AttendanceStore) error {
 	return wrap(buckets.Merge(ctx, attendance.Spec, s, dst, func(items []attendance.Item) engine.Op {
 		return &attendance.Import{Items: items}

@@ -53,9 +53,8 @@ func (s *MemoryStore) UnmarshalBinary(data []byte) error {
 	return wrap(s.ref().UnmarshalBinary(data))
 }
 
-// MergeInto adds the check-ins and frozen days of s to another store, such as a DB's, and
-// leaves out the months that have expired by the real time. Doing it again changes nothing,
-// so after an error it can simply be repeated.
+// MergeInto adds the check-ins and frozen days of s to another store, such as a DB's, with
+// their expiry times. Doing it again changes nothing, so after an error it can simply be repeated.
 func (s *MemoryStore) MergeInto(ctx context.Context, dst Store) error {
 	return wrap(buckets.Merge(ctx, streaks.Spec, s, dst, func(batch []streaks.Bucket) engine.Op {
 		return &streaks.Import{Buckets: batch}

@@ -33,8 +33,7 @@ func (s *Stream) WriteTo(w io.Writer) (n int64, err error) {
 
 // UnmarshalBinary replaces the entries and groups of s with a snapshot's, in
 // its journal too, which is how a backup is restored. Reads waiting on the old
-// groups get [ErrNoGroup]. A journal takes a snapshot of up to 1 GiB. On an error,
-// s is as it was.
+// groups get [ErrNoGroup]. On an error, s is as it was.
 func (s *Stream) UnmarshalBinary(data []byte) error {
 	core, err := streams.Decode(data)
 	if err != nil {

@@ -61,8 +61,8 @@ func (s *MemoryStore) UnmarshalBinary(data []byte) error {
 	return wrap(s.ref().UnmarshalBinary(data))
 }
 
-// MergeInto adds the visitors of s to another store, such as a DB's, and leaves out what has
-// expired by the real time. Where both have views of a page on a day, the greater count
+// MergeInto adds the visitors of s to another store, such as a DB's, with their expiry
+// times. Where both have views of a page on a day, the greater count
 // stays. So doing it again changes nothing, and after an error it can simply be repeated.
 func (s *MemoryStore) MergeInto(ctx context.Context, dst Store) error {
 	return wrap(buckets.Merge(ctx, visitors.Spec, s, dst, func(items []visitors.Item) engine.Op {

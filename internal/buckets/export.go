@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"time"
 
 	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/job"
@@ -49,7 +48,8 @@ type Exporter[T any] interface {
 	Export(ctx context.Context, key engine.Key, now engine.Deadline) iter.Seq2[[]T, error]
 }
 
-// Merge imports all that has not expired in one store into another, a batch at a time.
+// Merge imports all of one store into another, a batch at a time. It has no clock, since only
+// the jobs on those stores know theirs, and so it frees nothing.
 func Merge[T any, R Exporter[T]](ctx context.Context, spec job.Spec[R], src, dst job.Sealed[R], newImport func([]T) engine.Op) error {
 	if dst == nil {
 		return fmt.Errorf("%w: the store to merge into is nil", engine.ErrConfig)
@@ -62,13 +62,11 @@ func Merge[T any, R Exporter[T]](ctx context.Context, spec job.Spec[R], src, dst
 	if err != nil {
 		return err
 	}
-	for batch, err := range from.Reader.Export(ctx, from.Key, engine.At(time.Now())) {
+	for batch, err := range from.Reader.Export(ctx, from.Key, 0) {
 		if err != nil {
 			return err
 		}
-		op := newImport(batch)
-		engine.HeadOf(op).Now = engine.At(time.Now())
-		if err := to.Write(ctx, op); err != nil {
+		if err := to.Write(ctx, newImport(batch)); err != nil {
 			return err
 		}
 	}

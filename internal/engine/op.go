@@ -83,7 +83,7 @@ type Delete struct {
 
 // Prepare implements [Op].
 func (op *Delete) Prepare(Tx) error {
-	op.Freed = op.slot.savedSize()
+	op.Freed, op.Replaces = op.slot.savedSize(), true
 	return nil
 }
 

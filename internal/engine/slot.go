@@ -229,24 +229,25 @@ func clears(op Op) bool {
 	return deletes || op.head().expired
 }
 
-func startsAfresh(op Op) bool { return clears(op) || op.head().Replaces }
+// startsAfresh reports whether the operation leaves nothing of the value before it.
+func (h *Head) startsAfresh() bool { return h.expired || h.Replaces }
 
 // push adds an operation that has been prepared.
-func (s *slot) push(op Op) {
+func (s *slot) push(op Op, h *Head) {
 	s.pending = append(s.pending, op)
 	s.deepest = max(s.deepest, len(s.pending))
-	if startsAfresh(op) {
+	if h.startsAfresh() {
 		s.resets++
 	}
 	if expire, ok := op.(*Expire); ok {
 		s.soonest = min(s.soonest, expire.at)
-	} else if kind := op.head().Key.Kind; kind != anyKind {
+	} else if kind := h.Key.Kind; kind != anyKind {
 		s.kinds |= kind.bit()
 	}
 }
 
-// applyFirst applies the oldest of the pending operations.
-func (s *slot) applyFirst() error {
+// applyFirst applies the oldest of the pending operations, whose head is h.
+func (s *slot) applyFirst(h *Head) error {
 	op := s.pending[0]
 	s.pending[0] = nil
 	if len(s.pending) == 1 {
@@ -258,12 +259,12 @@ func (s *slot) applyFirst() error {
 	switch {
 	case s.drafted > 0:
 		s.drafted--
-	case s.draft != nil && s.draftLife > 0 && !startsAfresh(op):
+	case s.draft != nil && s.draftLife > 0 && !h.startsAfresh():
 		s.applyToDraft(op)
 	default:
 		s.draft = nil
 	}
-	s.noteGone(op)
+	s.noteGone(h)
 	return s.apply(op)
 }
 
@@ -276,11 +277,11 @@ func (s *slot) withdraw(op Op) {
 		}
 	}
 	s.draft, s.drafted = nil, 0
-	s.noteGone(op)
+	s.noteGone(op.head())
 }
 
-func (s *slot) noteGone(op Op) {
-	if startsAfresh(op) {
+func (s *slot) noteGone(h *Head) {
+	if h.startsAfresh() {
 		s.resets--
 	}
 	if len(s.pending) > 0 {

@@ -99,7 +99,7 @@ func (e *Engine) prepare(ops []Op, now Deadline) error {
 			e.withdraw(ops[:i])
 			return &OpError{i, err}
 		}
-		h.slot.push(op)
+		h.slot.push(op, h)
 	}
 	return nil
 }
@@ -138,7 +138,7 @@ func (e *Engine) apply(ops []Op) (err error) {
 		h := op.head()
 		st, s := e.stripeOf(&h.Key), h.slot
 		before := s.expires
-		if failure := s.applyFirst(); failure != nil {
+		if failure := s.applyFirst(h); failure != nil {
 			err = failure
 		}
 		e.noteApplied(st, s, before)

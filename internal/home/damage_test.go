@@ -101,6 +101,9 @@ func TestDamagedBackupIsRefused(t *testing.T) {
 
 	disk := faultfs.New()
 	for at := range whole {
+		flipped := slices.Clone(whole)
+		flipped[at] ^= 1 << (at % 8)
+		wantError(t, restore(disk, flipped), footfall.ErrCorrupt)
 		wantError(t, restore(disk, whole[:at]), footfall.ErrCorrupt)
 	}
 	wantError(t, restore(disk, append(slices.Clone(whole), 0)), footfall.ErrCorrupt)

@@ -17,6 +17,9 @@ import (
 // FileName is that of the one file in a directory that holds data.
 const FileName = "footfall.journal"
 
+// maxWrite bounds a batch, which is held in memory several times over while it is logged.
+const maxWrite = 1 << 30
+
 // Options are a footfall.Config, and what only tests set.
 type Options struct {
 	SyncEvery time.Duration
@@ -34,6 +37,7 @@ func (o Options) config() engine.Config {
 		SyncEvery: o.SyncEvery,
 		Logger:    o.Logger,
 		FS:        o.FS,
+		MaxWrite:  maxWrite,
 		Slack:     o.Slack,
 	}}
 }

@@ -92,8 +92,8 @@ func (l *Log) Append(w Write) (Ticket, error) {
 
 // admit returns why the log refuses w, or nil, with mu held.
 func (l *Log) admit(w Write) error {
-	if len(w.Records) > MaxWrite {
-		return fmt.Errorf("a write of %d bytes is over the limit of %d", len(w.Records), MaxWrite)
+	if limit := l.config.MaxWrite; limit > 0 && len(w.Records) > limit {
+		return fmt.Errorf("a write of %d bytes is over the limit of %d", len(w.Records), limit)
 	}
 	if err := l.refusal(); err != nil || w.Freed > 0 {
 		return err

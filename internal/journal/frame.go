@@ -56,9 +56,6 @@ const (
 	batchHead = freedAt + 8
 )
 
-// MaxWrite is the most bytes that the records of one write may have.
-const MaxWrite = 1 << 30
-
 var (
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
 	le         = binary.LittleEndian

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/footfall/footfall/internal/snapshot"
@@ -52,12 +53,15 @@ func ReadWhole(from Source, c Config, sink Sink) error {
 	if err != nil {
 		return err
 	}
-	want := l.baseEnd
+	endsThere := l.size == l.baseEnd
 	if l.version < Version {
-		want = l.end + frameHead
+		endsThere = l.size == l.end+frameHead && l.endsAt(l.end)
 	}
-	if l.size != want || l.dropped > 0 || l.version < Version && !l.endsAt(l.end) {
+	switch {
+	case !endsThere:
 		return fmt.Errorf("%w: it does not end where it should", snapshot.ErrCorrupt)
+	case l.version == Version && !bytes.Equal(l.bytesAt(0, preambleSize), c.preamble(l.salt)):
+		return l.damaged(headerSize)
 	}
 	return nil
 }

@@ -25,6 +25,7 @@ type Config struct {
 	SyncEvery time.Duration // zero: a record is safe once synced; otherwise, once written
 	FS        FS            // nil: OS
 	Logger    *slog.Logger  // nil: slog.Default()
+	MaxWrite  int           // the most bytes that one write's records may have; zero: no limit
 	Slack     int64         // zero: DefaultSlack
 
 	// AdoptEmpty lets an empty file start a new journal, if no journal has ever been

@@ -19,7 +19,10 @@ import (
 //
 // with numbers little-endian. The seal keeps a damaged length from passing for
 // a torn record, and its offset keeps a payload from passing for a record.
-const prefixSize = 12
+const (
+	prefixSize = 12
+	maxPayload = 1 << 30
+)
 
 func seal(offset int64, lengthAndSum []byte) uint32 {
 	var b [16]byte
@@ -35,7 +38,7 @@ func sealedLength(data []byte, at int) (int, bool) {
 		return 0, false
 	}
 	n := le.Uint32(data[at:])
-	return int(n), n > 0 && n <= MaxWrite && le.Uint32(data[at+8:]) == seal(int64(at), data[at:at+8])
+	return int(n), n > 0 && n <= maxPayload && le.Uint32(data[at+8:]) == seal(int64(at), data[at:at+8])
 }
 
 // recordAt returns the payload of the record at data[at:], or nil if it is not

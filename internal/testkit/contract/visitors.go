@@ -100,7 +100,7 @@ func copyVisitors(ctx context.Context, src, dst uv.Store) error {
 
 // visitorsModel has so few visitors that even Redis counts them exactly.
 func visitorsModel(t *testing.T, h Home) {
-	start := Date(2099, 12, 28) // a merge goes by the real time
+	start := Date(2099, 12, 28) // on Redis, a merge goes by the real time
 	ctx, clock, r := t.Context(), NewClock(start), Rand(t)
 	clock.Location = time.FixedZone("Kathmandu", (5*60+45)*60)
 	counterIn := func(db *footfall.DB) *uv.Counter {

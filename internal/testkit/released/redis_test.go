@@ -54,7 +54,7 @@ func TestRedisKeysStayWhereTheyAre(t *testing.T) {
 	checks := []struct{ got, want any }{
 		{slices.Sorted(slices.Values(client.Keys(ctx, "*").Val())), []string{
 			"app:attend:{web}:20250310",
-			"app:fleet:{vans}:deadlines", "app:fleet:{vans}:places", "app:fleet:{vans}:states",
+			"app:fleet:{vans}:deadlines", "app:fleet:{vans}:places", "app:fleet:{vans}:states", "app:fleet:{vans}:times",
 			"app:freeze:{%}:202503", "app:roster", "app:streak:{%7Ba%7D%25}:202503",
 			"app:uv:{home}:20250310", "app:uv:{home}:total",
 			"jobs", "shops", // an index or a stream is the key of its name, with no prefix
