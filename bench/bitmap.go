@@ -62,7 +62,6 @@ func (b *bench) bitmaps() {
 		},
 	}
 	b.time(counting)
-	counting.variant = true
 	// CountIn scans only the two ends of a range, and roaring does likewise.
 	counting.name, counting.peers = "our bare kernel: count every word of 10M dense bits", counting.peers[:1]
 	counting.ours = repeated("", n, func() int64 { return int64(kernel.CountBits(sets[0].Words()[from/64 : to/64])) })
@@ -105,7 +104,7 @@ func (b *bench) bitmaps() {
 	}, and.ours.answer)
 	b.timeEachLevel(and)
 	b.timeEachLevel(workload{
-		name: "count the AND of seven 10M-bit days", items: n, timed: []string{"bitop", "bitcount"},
+		name: "count the AND of seven 10M-bit days", items: n, headline: true, timed: []string{"bitop", "bitcount"},
 		ours: repeated("", n, func() int64 { return bitmap.AndCount(days...) }),
 		redis: repeated("", n, func() int64 {
 			b.redis.do(bitop...)

@@ -3,9 +3,8 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"time"
 
-	"github.com/footfall/footfall/bitmap"
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/streak"
 )
 
@@ -22,19 +21,18 @@ func (b *bench) cohorts() {
 	if !b.wants(name) {
 		return
 	}
-	store := new(streak.MemoryAttendanceStore)
+	db := footfall.New(footfall.Config{})
 	keys := []any{"DEL", "both"}
 	defer func() { b.redis.do(keys...) }()
 	for scope, days := range cohortDays(n) {
 		for day, raw := range days {
-			stored := streak.StoredDay{Scope: scope, Date: newYear.AddDays(day), Users: must(bitmap.FromBytes(raw))}
-			check(store.Import(b.ctx, []streak.StoredDay{stored}, time.Time{}))
+			b.importDay(db, scope, day, raw)
 			b.redis.do("SET", fmt.Sprint(scope, ":", day), raw)
 			keys = append(keys, fmt.Sprint(scope, ":", day), fmt.Sprint(scope, ":week", day/daysInWeek))
 		}
 	}
 
-	attendance := must(streak.NewAttendance(streak.AttendanceConfig{Store: store}))
+	attendance := must(streak.NewAttendance(streak.AttendanceConfig{Store: db.Attendance()}))
 	query := streak.CohortQuery{Joined: "signup", Returned: "app", From: newYear, Period: streak.Weekly, Periods: cohortWeeks}
 	b.time(workload{
 		name: name, items: 1, timed: []string{"bitop", "bitcount"},

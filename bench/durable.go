@@ -105,22 +105,10 @@ func (b *bench) lateSyncs(dir string) {
 	defer func() { check(db.Close()) }()
 	tracker := must(streak.NewTracker(streak.Config{Store: db.Streaks()}))
 	const n = 500
-	alone := func(call func(i int) (first bool)) side {
-		next := 0
-		return repeated("", 1, func() (firsts int64) {
-			for range n {
-				next++
-				if call(next) {
-					firsts++
-				}
-			}
-			return firsts
-		})
-	}
 	b.time(workload{
 		name: "a check-in by one writer, with SyncEvery (Redis: nothing on disk)", items: n,
-		ours:  alone(func(i int) bool { return must(tracker.CheckIn(b.ctx, fmt.Sprint("user:", i), newYear)) }),
-		redis: alone(func(i int) bool { return b.redis.number("SETBIT", fmt.Sprint("late:", i), 0, 1) == 0 }),
+		ours:  alone(n, func(i int) bool { return must(tracker.CheckIn(b.ctx, fmt.Sprint("user:", i), newYear)) }),
+		redis: alone(n, func(i int) bool { return b.redis.number("SETBIT", fmt.Sprint("late:", i), 0, 1) == 0 }),
 	})
 }
 
@@ -166,10 +154,7 @@ func (b *bench) reopening(dir string) (checkpoint string) {
 		return b.redis.number("ZCARD", "couriers")
 	})
 	theirs.reset = func() { b.redis.do("FLUSHALL") }
-	few := *b
-	few.rounds = min(b.rounds, 3)
-	few.time(workload{name: "reopen " + size + " (Redis: load its snapshot)", items: 1, ours: ours, redis: theirs})
-	b.timings = few.timings
+	b.timeFew(workload{name: "reopen " + size + " (Redis: load its snapshot)", items: 1, ours: ours, redis: theirs})
 
 	tracker := must(streak.NewTracker(streak.Config{Store: db.Streaks()}))
 	r := rand.New(rand.NewPCG(17, 17))

@@ -89,23 +89,23 @@ func (b *bench) geo(p places) {
 	}
 	w := b.search(p.name, x, centres, p.radius, 0, tree.within)
 	w.name = fmt.Sprintf("find all %s within %s, sorted (%d on average)", p.name, length(p.radius), found/len(centres))
-	w.variant = p.variant
+	w.headline = !p.variant
 	b.time(w)
 	if !p.variant && kernel.InUse() != kernel.Portable {
 		// Searches have one vector kernel, so there is no AVX2 row.
 		restore := kernel.Use(kernel.Portable)
 		w.name += ", with portable kernels"
-		w.variant = true
+		w.headline = false
 		b.time(w)
 		restore()
 	}
 	w = b.search(p.name, x, centres, p.reach, 20, tree.nearest)
 	w.name = fmt.Sprintf("find the nearest 20 %s within %s", p.name, length(p.reach))
-	w.variant = p.variant
+	w.headline = !p.variant
 	b.time(w)
 
 	adding := workload{
-		name: "add one of the " + p.name + " to an index", items: len(p.all), variant: p.variant,
+		name: "add one of the " + p.name + " to an index", items: len(p.all),
 		ours: side{run: func() { x = indexOf(p.all) }, answer: func() string { return fmt.Sprint(x.Len()) }},
 		redis: side{
 			reset: func() { b.redis.do("DEL", p.name) }, run: load,

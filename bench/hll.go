@@ -150,7 +150,7 @@ func (b *bench) union() {
 	peer.answer = roughly(estimate, count)
 	pfcount := command(keys, "PFCOUNT")
 	b.timeEachLevel(workload{
-		name: "count the union of 30 full HyperLogLogs", items: n, timed: []string{"pfcount"},
+		name: "count the union of 30 full HyperLogLogs", items: n, headline: true, timed: []string{"pfcount"},
 		ours:  repeated("", n, count),
 		redis: repeated("", n, func() int64 { return b.redis.number(pfcount...) }),
 		peers: []side{peer},

@@ -2,7 +2,7 @@
 // best Go library for each job. From the repository's root:
 //
 //	go run -C bench .            # seeded data; a few minutes
-//	go run -C bench . -data DIR  # DIR has venues.csv and cities.csv
+//	go run -C bench . -data DIR  # DIR has venues.csv, checkins.csv and cities.csv
 //	go run -C bench . -load      # disks, two cores, saves and tail latency
 //	go run -C bench . -growth    # how costs grow; a few minutes, and 4 GiB
 //
@@ -41,7 +41,7 @@ type options struct {
 func main() {
 	log.SetFlags(0)
 	o := options{only: regexp.MustCompile("")}
-	flag.StringVar(&o.data, "data", "", "`directory` with venues.csv and cities.csv (default: seeded data)")
+	flag.StringVar(&o.data, "data", "", "`directory` with venues.csv, checkins.csv and cities.csv (default: seeded data)")
 	flag.StringVar(&o.out, "out", "results", "`directory` for the tables and the chart")
 	flag.TextVar(o.only, "only", regexp.MustCompile(""), "run only the rows that match this `regexp`")
 	flag.IntVar(&o.rounds, "rounds", 9, "`samples` of each side")
@@ -107,9 +107,11 @@ func run(ctx context.Context, o options) (err error) {
 
 func (b *bench) compare(report *strings.Builder) {
 	venues, cities, source := dataset.MakeVenues(30_000), scatteredCities(170_000), "seeded data"
+	checkIns := dataset.MakeCheckIns(venues, b.scaled(7000), 90)
 	if b.data != "" {
 		venues = must(dataset.ReadVenues(filepath.Join(b.data, "venues.csv")))
-		cities, source = must(dataset.ReadVenues(filepath.Join(b.data, "cities.csv"))), "venues.csv and cities.csv"
+		checkIns = must(dataset.Format{}.ReadCheckIns(filepath.Join(b.data, "checkins.csv"), venues))
+		cities, source = must(dataset.ReadVenues(filepath.Join(b.data, "cities.csv"))), "real data"
 	}
 	if len(venues) == 0 || len(cities) == 0 {
 		check(errors.New("a file has no rows"))
@@ -117,6 +119,19 @@ func (b *bench) compare(report *strings.Builder) {
 
 	server, stop := b.useRedis()
 	defer stop()
+
+	b.syncedRequests()
+	b.concurrentRequests()
+	b.bulkLoad(checkIns)
+	b.lateCheckIns()
+	b.requestsInMemory()
+	b.consuming()
+	b.largeDirectory()
+	b.rolling()
+	b.dailyChart()
+	ownCalls := len(b.timings)
+	b.namedValues()
+	namedCalls := len(b.timings)
 
 	b.geo(places{"venues", venues, 500, 3000, false})
 	b.couriers()
@@ -137,7 +152,10 @@ func (b *bench) compare(report *strings.Builder) {
 	b.geo(places{"cities", cities, 50_000, 300_000, true})
 
 	fmt.Fprintf(report, "%s, %s, %s. Medians of %d samples, ± half the spread of the middle half.\n", machine(), server, source, b.rounds)
-	writeTimings(report, b.timings)
+	writeRivals(report, b.timings[:ownCalls])
+	writeNotes(report, b.notes)
+	writeTimings(report, b.timings[ownCalls:namedCalls])
+	writeTimings(report, b.timings[namedCalls:])
 	writeSizes(report, b.sizes)
 }
 

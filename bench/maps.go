@@ -141,7 +141,7 @@ func (b *bench) reports(zones *zone.Set) {
 	couriers := must(fleet.New(fleet.Config{Silence: time.Minute, Zones: zones, Store: store}))
 	defer b.redis.do("DEL", "places", "deadlines")
 	b.time(workload{
-		name: name, items: len(moves), timed: []string{"geoadd", "zadd"},
+		name: name, items: len(moves), headline: true, timed: []string{"geoadd", "zadd"},
 		ours: repeated("", 1, func() int64 {
 			for _, v := range moves {
 				must(couriers.Report(b.ctx, v.ID, v.Point))

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/footfall/footfall/internal/kernel"
@@ -20,6 +22,7 @@ type bench struct {
 
 	timings []timing
 	sizes   []size
+	notes   [][2]string // figures that are no times, each after its name
 }
 
 // wants reports whether any of these rows is to run.
@@ -36,9 +39,10 @@ type workload struct {
 	ours  side
 	redis side // its run is nil if Redis has no part in this row
 	peers []side
+	limit side // does less than the job, so is no rival; its run may be nil
 
-	timed   []string // the commands whose server-side time counts
-	variant bool     // it repeats another row, so the chart leaves it out
+	timed    []string // the commands whose server-side time counts
+	headline bool     // it is in the chart
 }
 
 // A side is one way to do a workload.
@@ -51,11 +55,28 @@ type side struct {
 
 // A timing is the result of a workload. Each sample is nanoseconds for an item.
 type timing struct {
-	name    string
-	variant bool
+	name     string
+	headline bool
 
-	ours, serverSide, roundTrip, peer samples
-	peerName                          string // of the fastest
+	ours, serverSide, roundTrip samples
+	peers                       []timed // the fastest first
+	limit                       timed
+}
+
+// A timed is the samples of one side.
+type timed struct {
+	name string
+	samples
+}
+
+func (t timed) String() string { return strings.TrimSpace(t.name + " " + t.samples.String()) }
+
+// best returns the fastest peer, which has no samples if there is none.
+func (t timing) best() timed {
+	if len(t.peers) == 0 {
+		return timed{}
+	}
+	return t.peers[0]
 }
 
 type samples []float64
@@ -81,8 +102,11 @@ func (b *bench) time(w workload) {
 	}
 	check(agree(w.name, w.ours, others))
 
-	t := timing{name: w.name, variant: w.variant}
-	peers := make([]samples, len(w.peers))
+	t := timing{name: w.name, headline: w.headline, peers: make([]timed, len(w.peers))}
+	sample := func(into *timed, s side) {
+		ns, _ := b.sampleOf(s, w.items)
+		into.name, into.samples = s.name, append(into.samples, ns)
+	}
 	for range b.rounds {
 		ns, _ := b.sampleOf(w.ours, w.items)
 		t.ours = append(t.ours, ns)
@@ -93,23 +117,32 @@ func (b *bench) time(w workload) {
 			t.serverSide = append(t.serverSide, float64(b.redis.spent(w.timed)-before)/float64(items))
 		}
 		for i, peer := range w.peers {
-			ns, _ := b.sampleOf(peer, w.items)
-			peers[i] = append(peers[i], ns)
+			sample(&t.peers[i], peer)
+		}
+		if w.limit.run != nil {
+			sample(&t.limit, w.limit)
 		}
 	}
-	for i, s := range peers {
-		if t.peer == nil || s.median() < t.peer.median() {
-			t.peer, t.peerName = s, w.peers[i].name
-		}
-	}
+	slices.SortFunc(t.peers, func(a, b timed) int { return cmp.Compare(a.median(), b.median()) })
 	b.timings = append(b.timings, t)
 }
+
+// timeFew is time for a workload whose passes take seconds.
+func (b *bench) timeFew(w workload) {
+	const few = 3
+	rounds := b.rounds
+	b.rounds = min(rounds, few)
+	b.time(w)
+	b.rounds = rounds
+}
+
+func (b *bench) note(name, figure string) { b.notes = append(b.notes, [2]string{name, figure}) }
 
 // timeEachLevel times w, and then again on each of the slower kernels.
 func (b *bench) timeEachLevel(w workload) {
 	b.time(w)
 	levels, name := kernel.Levels(), w.name
-	w.variant = true
+	w.headline = false
 	for _, level := range slices.Backward(levels[:len(levels)-1]) {
 		restore := kernel.Use(level)
 		w.name = fmt.Sprintf("%s, with %v kernels", name, level)

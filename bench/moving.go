@@ -52,7 +52,7 @@ func (b *bench) couriers() {
 	moves := geoAdds("couriers", thereAndBack)
 	probe := here[len(here)/2].ID
 	b.time(workload{
-		name: "move one of " + quantity(len(here)) + " members by 30 m", items: len(thereAndBack), timed: []string{"geoadd"},
+		name: "move one of " + quantity(len(here)) + " members by 30 m", items: len(thereAndBack), headline: true, timed: []string{"geoadd"},
 		ours: side{
 			run: func() {
 				for _, v := range thereAndBack {

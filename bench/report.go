@@ -91,9 +91,29 @@ func markLost(text string, lost bool) string {
 func writeTimings(w io.Writer, timings []timing) {
 	writeHeader(w, "workload", "footfall", "Redis, server-side", "our lead", "Redis, round trip", "best other way in Go", "our lead")
 	for _, t := range timings {
-		peer := strings.TrimSpace(t.peerName + " " + t.peer.String())
 		writeRow(w, t.name, t.ours.String(), t.serverSide.String(), lead(t.ours, t.serverSide),
-			t.roundTrip.String(), peer, lead(t.ours, t.peer))
+			t.roundTrip.String(), t.best().String(), lead(t.ours, t.best().samples))
+	}
+}
+
+// writeRivals is writeTimings for rows that Redis has no part in.
+func writeRivals(w io.Writer, timings []timing) {
+	writeHeader(w, "workload", "footfall", "best other way", "our lead", "the rest")
+	for _, t := range timings {
+		var rest []string
+		for _, other := range append(t.peers[min(1, len(t.peers)):], t.limit) {
+			if other.samples != nil {
+				rest = append(rest, other.String())
+			}
+		}
+		writeRow(w, t.name, t.ours.String(), t.best().String(), lead(t.ours, t.best().samples), strings.Join(rest, "; "))
+	}
+}
+
+func writeNotes(w io.Writer, notes [][2]string) {
+	writeHeader(w, "measure", "result")
+	for _, note := range notes {
+		writeRow(w, note[:]...)
 	}
 }
 

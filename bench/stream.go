@@ -49,7 +49,7 @@ func (b *bench) streams() {
 	load := func() { b.redis.pipeline(slices.Values(adds)) }
 	load()
 	b.time(workload{
-		name: "add a stream entry of three fields", items: len(all), timed: []string{"xadd"},
+		name: "add a stream entry of three fields", items: len(all), headline: true, timed: []string{"xadd"},
 		ours: side{run: func() { s = streamOf(all) }, answer: func() string {
 			var text strings.Builder
 			for e := range s.All() {

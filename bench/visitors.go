@@ -49,7 +49,7 @@ func (b *bench) visits() {
 	noon := noonOf(newYear)
 	total := func() int64 { return must(counter.Total(b.ctx, pages[0])) }
 	b.time(workload{
-		name: name, items: len(visits), timed: []string{"pfadd"},
+		name: name, items: len(visits), headline: true, timed: []string{"pfadd"},
 		ours: side{
 			reset: func() { counter = must(uv.NewCounter(uv.Config{})) },
 			run: func() {
