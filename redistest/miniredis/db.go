@@ -16,7 +16,7 @@ import (
 var (
 	ErrKeyNotFound           = errors.New("ERR no such key")
 	ErrWrongType             = errors.New("WRONGTYPE Operation against a key holding the wrong kind of value")
-	ErrNotValidHllValue      = errors.New("WRONGTYPE Key is not a valid HyperLogLog string value.") //nolint:staticcheck // Redis's text
+	ErrNotValidHllValue      = errors.New("WRONGTYPE Key is not a valid HyperLogLog string value.") //nolint:revive,staticcheck // Redis's text
 	ErrIntValueError         = errors.New("ERR value is not an integer or out of range")
 	ErrIntValueOverflowError = errors.New("ERR increment or decrement would overflow")
 	ErrFloatValueError       = errors.New("ERR value is not a valid float")
