@@ -115,3 +115,64 @@ func TestAPauseHoldsUpNoWrite(t *testing.T) {
 		}
 	})
 }
+
+func TestDoComesAfterACommandThatIsInAHook(t *testing.T) {
+	inBubble(t, func(t *testing.T, srv *redistest.Server, a, _ *wire) {
+		srv.OnCommand(func([]string) error {
+			time.Sleep(time.Microsecond)
+			return nil
+		})
+		a.send("SET", "k", "v")
+		synctest.Wait()
+		if got, err := srv.Do("GET", "k"); got != "v" {
+			t.Errorf("GET after SET gave %v, %v", got, err)
+		}
+
+		a.send("EVAL", "redis.call('SET','k','half') redis.call('SET','k','whole')", "0")
+		time.Sleep(2500 * time.Nanosecond) // until the hook has the second SET
+		if got, err := srv.Do("GET", "k"); got != "whole" {
+			t.Errorf("GET after a script gave %v, %v", got, err)
+		}
+	})
+}
+
+func TestAHookThatHoldsAScriptHoldsUpNoCallOfTheTest(t *testing.T) {
+	inBubble(t, func(t *testing.T, srv *redistest.Server, a, b *wire) {
+		release := make(chan struct{})
+		srv.OnCommand(func(args []string) error {
+			if args[0] == "INCR" {
+				<-release
+			}
+			return nil
+		})
+		a.send("EVAL", "return redis.call('INCR','n')", "0")
+		b.send("GET", "n")
+		synctest.Wait()
+		start := time.Now()
+		if _, err := srv.Do("SET", "n", "41"); err != nil || time.Since(start) > time.Millisecond {
+			t.Errorf("Do took %v, %v", time.Since(start), err)
+		}
+		close(release)
+		a.receive(":42")
+		b.receive(`$"42"`)
+	})
+}
+
+// A hook ends its goroutine when it calls t.Fatal.
+func TestAHookThatExitsEndsOnlyItsConnection(t *testing.T) {
+	for _, command := range []string{"GET k", `EVAL "return redis.call('GET','k')" 0`} {
+		inBubble(t, func(t *testing.T, srv *redistest.Server, a, b *wire) {
+			srv.OnCommand(func(args []string) error {
+				if args[0] == "GET" {
+					runtime.Goexit()
+				}
+				return nil
+			})
+			a.write(command + "\r\n")
+			b.expect(`EVAL "return redis.call('INCR','n')" 0`, ":1")
+			if reply, err := a.in.Reply(); err == nil {
+				t.Errorf("%s gave %v", command, reply)
+			}
+		})
+	}
+}

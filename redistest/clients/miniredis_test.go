@@ -83,6 +83,20 @@ func TestMiniredisRestart(t *testing.T) {
 	})
 }
 
+// go-redis sends such a subcommand when it connects.
+func TestMiniredisCountsAnUnknownSubcommand(t *testing.T) {
+	onBoth(t, func(m mini, note func(...any)) {
+		note(m.Start(), clientOf(t, m).Do(t.Context(), "CLIENT", "NOSUCH").Err() != nil, call(m, "CommandCount"))
+	})
+}
+
+func TestMiniredisTextIsNoHyperLogLog(t *testing.T) {
+	onBoth(t, func(m mini, note func(...any)) {
+		note(call(m, "Set", "k", "HYLLAND"), call(m, "Get", "k"), call(m, "Type", "k"))
+		note(call(m, "PfAdd", "h", "a"), call(m, "Type", "h"))
+	})
+}
+
 func TestMiniredisTLS(t *testing.T) {
 	web := httptest.NewTLSServer(nil) // for its certificate
 	defer web.Close()

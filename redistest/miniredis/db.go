@@ -191,12 +191,15 @@ func formatTTL(ttl time.Duration) string {
 // with returns a command's first words followed by the rest.
 func with(rest []string, first ...string) []string { return append(first, rest...) }
 
+// hllStarts is how a dense and a sparse HyperLogLog begin.
+var hllStarts = []string{"HYLL\x00", "HYLL\x01"}
+
 // typeOf is TYPE as miniredis gives it, to which a HyperLogLog is not a string.
 func typeOf(c *session.Client, key string) string {
 	switch kind := c.Ask("TYPE", key).Text; {
 	case kind == "none":
 		return ""
-	case kind == "string" && c.Ask("GETRANGE", key, "0", "3").Text == "HYLL":
+	case kind == "string" && slices.Contains(hllStarts, c.Ask("GETRANGE", key, "0", "4").Text):
 		return "hll"
 	default:
 		return kind

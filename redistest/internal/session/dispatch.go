@@ -10,7 +10,7 @@ import (
 func (c *Client) dispatch(args []string) {
 	spec, err := c.Server.Resolve(args)
 	c.last, c.foundFull = spec, c.Server.isFull()
-	c.countServed(spec)
+	c.countServed(args[0])
 	if err == nil {
 		err = c.admit(spec, args)
 	}

@@ -3,7 +3,9 @@ package session
 import (
 	"bytes"
 	"io"
+	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/footfall/footfall/redistest/internal/resp"
@@ -40,11 +42,19 @@ func (c *Client) hook() Hook {
 }
 
 func (c *Client) consult(hook Hook, args []string, resp3 bool) Verdict {
-	c.Server.inHooks.Add(1)
-	defer c.Server.inHooks.Add(-1)
 	comeBack := c.stepAsideAfter(hookPatience)
 	defer comeBack()
 	return hook(c, slices.Clone(args), resp3)
+}
+
+// calledByHook reports whether consult is among the callers. Only the stack tells a
+// hook's call of the server from one that the test makes at the same time.
+func calledByHook() bool {
+	var stack [64]uintptr // from deeper down, a hook only waits for hookPatience
+	callers := stack[:runtime.Callers(1, stack[:])]
+	return slices.ContainsFunc(callers, func(pc uintptr) bool {
+		return strings.HasSuffix(runtime.FuncForPC(pc-1).Name(), "/session.(*Client).consult")
+	})
 }
 
 // stubbed stands in for the spec of a queued command that a hook has answered.

@@ -95,7 +95,7 @@ func (c *Client) Call(spec *Spec, args []string, resp3 bool) resp.Reply {
 		// It was killed for having written nothing, and that must stay true.
 		return resp.Reply{Kind: '-', Text: "ERR " + ErrKilled.Error()}
 	}
-	c.countServed(spec)
+	c.countServed(args[0])
 	if err := c.refusalInScript(spec); err != nil {
 		s.Stats.of(spec).Rejected++
 		return errorReply(err)

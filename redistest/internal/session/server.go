@@ -40,11 +40,11 @@ type Server struct {
 	LooseCluster bool
 	// Served counts the known commands that clients and their scripts have sent.
 	Served atomic.Int64
-	// CatchUp, if not nil, waits until the commands that are on their way have run.
-	CatchUp func()
+	// CatchUp, if not nil, waits until the commands that are on their way have run,
+	// but for no longer than patience.
+	CatchUp func(patience time.Duration)
 
-	hook    atomic.Pointer[Hook]
-	inHooks atomic.Int32 // how many calls of it are in progress
+	hook atomic.Pointer[Hook]
 
 	mu     sync.Mutex
 	clock  clock
@@ -108,12 +108,9 @@ func State[T any](s *Server) *T {
 // script that keeps it waiting past busy-reply-threshold is stopped, so that the
 // test does not hang.
 //
-// The caller may be a hook, which must not wait for its own command. So while a
-// hook runs, Step waits for no client, and can become part of a script's step.
+// While a hook holds up a script, change becomes part of the script's step.
 func (s *Server) Step(change func()) {
-	if s.CatchUp != nil && s.inHooks.Load() == 0 {
-		s.CatchUp()
-	}
+	s.catchUp()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.script != nil && s.script.inHook {
@@ -122,6 +119,20 @@ func (s *Server) Step(change func()) {
 	}
 	s.outwaitScript()
 	s.step(change)
+}
+
+// catchUp lets the commands that clients have sent go first, unless they are held up.
+func (s *Server) catchUp() {
+	if s.CatchUp == nil || calledByHook() {
+		return // a hook must not wait for its own command
+	}
+	patience := 250 * time.Millisecond
+	s.mu.Lock()
+	if s.script != nil && s.script.inHook {
+		patience = hookPatience // the hook may be waiting for the test
+	}
+	s.mu.Unlock()
+	s.CatchUp(patience)
 }
 
 // OutwaitScript returns once no script is running. It stops one as Step does.

@@ -35,8 +35,9 @@ func (s *Stats) of(spec *Spec) *CommandStats {
 	return stats
 }
 
-func (c *Client) countServed(spec *Spec) {
-	if spec != nil && !c.direct {
+// countServed counts a known command, even if its subcommand is not.
+func (c *Client) countServed(name string) {
+	if !c.direct && findSpec(c.Server.Table.specs, name) != nil {
 		c.Server.Served.Add(1)
 	}
 }

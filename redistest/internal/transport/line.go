@@ -73,8 +73,7 @@ func (l *line) update(change func()) {
 
 // catchUp waits until what clients have written so far has run, so that a call of
 // the test's own comes after it. It gives up on a server that is held up.
-func (l *line) catchUp() {
-	const patience = 250 * time.Millisecond
+func (l *line) catchUp(patience time.Duration) {
 	marker := l.join(nil)
 	defer marker.leave()
 	l.update(func() { marker.add(0) })

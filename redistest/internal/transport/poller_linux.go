@@ -45,8 +45,8 @@ func (p *poller) relay(conn io.Writer, socket net.Conn) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.drainReady()
-		// Go's epoll may have heard of the bytes before ours, and will not say so twice.
-		if _, _, err := unix.Recvfrom(int(fd), p.buf[:1], unix.MSG_PEEK); err == nil {
+		// Go's epoll may have heard of bytes or a reset before ours, and will not say so twice.
+		if _, _, err := unix.Recvfrom(int(fd), p.buf[:1], unix.MSG_PEEK); !errors.Is(err, unix.EAGAIN) {
 			p.drainReady()
 			p.drain(src, int(fd), true)
 		}
@@ -108,8 +108,9 @@ func (p *poller) drainReady() {
 		more = n == len(p.events) || errors.Is(err, unix.EINTR)
 		for _, event := range p.events[:max(n, 0)] {
 			if src := p.sources[event.Fd]; src != nil {
-				hungUp := event.Events&unix.EPOLLRDHUP != 0                                // so no event will follow
-				_ = src.socket.Control(func(fd uintptr) { p.drain(src, int(fd), hungUp) }) // it fails once closed
+				// No event follows a hang-up. Control fails only once the socket is closed.
+				hungUp := event.Events&unix.EPOLLRDHUP != 0
+				_ = src.socket.Control(func(fd uintptr) { p.drain(src, int(fd), hungUp) })
 			}
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/footfall/footfall/redistest/internal/memconn"
 	"github.com/footfall/footfall/redistest/internal/resp"
@@ -55,9 +56,9 @@ type closers map[io.Closer]bool
 // New returns an empty server that runs the commands of t.
 func New(t *session.Table) *Server {
 	s := &Server{Core: session.NewServer(t), clients: closers{}, sockets: closers{}, listeners: closers{}}
-	s.Core.CatchUp = func() {
+	s.Core.CatchUp = func(patience time.Duration) {
 		s.poller.sweep()
-		s.line.catchUp()
+		s.line.catchUp(patience)
 	}
 	return s
 }
@@ -89,8 +90,7 @@ func (s *Server) connect(link session.Link, config *tls.Config) (*outbox, error)
 		client := s.Core.Connect(link)
 		defer conn.Close()
 		defer client.Close()
-		err := s.converse(conn, client)
-		in.leave()
+		err := s.converse(conn, in, client)
 		if fault, ok := errors.AsType[resp.ProtocolError](err); ok {
 			client.Refuse(fault)
 		}
@@ -104,8 +104,10 @@ func (s *Server) connect(link session.Link, config *tls.Config) (*outbox, error)
 	return &outbox{theirs, in}, nil
 }
 
-// converse answers commands until the connection ends.
-func (s *Server) converse(conn io.Reader, client *session.Client) error {
+// converse answers commands until the connection ends. It reads conn, which is in
+// or a layer over it.
+func (s *Server) converse(conn io.Reader, in *inbox, client *session.Client) error {
+	defer in.leave() // even if a hook ends the goroutine, as t.Fatal does
 	for r := resp.NewReader(conn); ; {
 		args, err := r.Command()
 		if err != nil {
@@ -131,13 +133,17 @@ func (s *Server) spawn(set closers, c io.Closer, job func()) error {
 	}
 	set[c] = true
 	s.running.Go(func() {
+		defer s.release(set, c)
 		job()
-		_ = c.Close()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		delete(set, c)
 	})
 	return nil
+}
+
+func (s *Server) release(set closers, c io.Closer) {
+	_ = c.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(set, c)
 }
 
 // Connections returns how many clients are connected, and how many ever were.
