@@ -16,7 +16,7 @@ import (
 var (
 	ErrKeyNotFound           = errors.New("ERR no such key")
 	ErrWrongType             = errors.New("WRONGTYPE Operation against a key holding the wrong kind of value")
-	ErrNotValidHllValue      = errors.New("WRONGTYPE Key is not a valid HyperLogLog string value.") //nolint:staticcheck // Redis's text
+	ErrNotValidHllValue      = errors.New("WRONGTYPE Key is not a valid HyperLogLog string value.") //nolint:revive,staticcheck // Redis's text
 	ErrIntValueError         = errors.New("ERR value is not an integer or out of range")
 	ErrIntValueOverflowError = errors.New("ERR increment or decrement would overflow")
 	ErrFloatValueError       = errors.New("ERR value is not a valid float")
@@ -191,12 +191,15 @@ func formatTTL(ttl time.Duration) string {
 // with returns a command's first words followed by the rest.
 func with(rest []string, first ...string) []string { return append(first, rest...) }
 
+// hllStarts is how a dense and a sparse HyperLogLog begin.
+var hllStarts = []string{"HYLL\x00", "HYLL\x01"}
+
 // typeOf is TYPE as miniredis gives it, to which a HyperLogLog is not a string.
 func typeOf(c *session.Client, key string) string {
 	switch kind := c.Ask("TYPE", key).Text; {
 	case kind == "none":
 		return ""
-	case kind == "string" && c.Ask("GETRANGE", key, "0", "3").Text == "HYLL":
+	case kind == "string" && slices.Contains(hllStarts, c.Ask("GETRANGE", key, "0", "4").Text):
 		return "hll"
 	default:
 		return kind
