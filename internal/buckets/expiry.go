@@ -59,11 +59,11 @@ func (t *Table[T]) NextExpiry() engine.Deadline {
 func (t *Table[T]) Expired(now engine.Deadline) (names []string, bytes int64) {
 	nameBytes := 0
 	// The rows that are due form a tree at the top of the heap.
-	for ranks := []int{0}; len(ranks) > 0 && len(names) < batchItems && nameBytes < batchBytes; ranks = ranks[1:] {
+	for ranks := []int{0}; len(ranks) > 0 && nameBytes < engine.SweepBytes; ranks = ranks[1:] {
 		if i := ranks[0]; i < len(t.expiring) && t.expiring[i].earliest <= now {
 			row := t.expiring[i]
 			names = append(names, row.name)
-			nameBytes += len(row.name)
+			nameBytes += 1 + len(row.name)
 			bytes += t.sizeExpired(row, now)
 			ranks = append(ranks, 2*i+1, 2*i+2)
 		}

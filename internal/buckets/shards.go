@@ -150,9 +150,9 @@ func (s *Shards[C, P]) Expired(now engine.Deadline) (names []string, bytes int64
 		due, size := P(content).Expired(now)
 		names, bytes = append(names, due...), bytes+size
 		for _, name := range due {
-			nameBytes += len(name)
+			nameBytes += 1 + len(name)
 		}
-		if len(names) >= batchItems || nameBytes >= batchBytes {
+		if nameBytes >= engine.SweepBytes {
 			break
 		}
 	}

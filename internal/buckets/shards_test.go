@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -39,7 +40,7 @@ func TestShardsAddUpToOneTable(t *testing.T) {
 	}
 	for _, now := range []engine.Deadline{0, 10, 900, 1000} {
 		for names, _ := shards.Expired(now); len(names) > 0; names, _ = shards.Expired(now) {
-			if len(names) >= 2*batchItems {
+			if len(strings.Join(names, " ")) > 2*engine.SweepBytes+len("2000") {
 				t.Errorf("a batch has %d names", len(names))
 			}
 			for _, name := range names {

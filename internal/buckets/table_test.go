@@ -157,7 +157,7 @@ func TestAWriteCopiesOnlyWhatIsBeingRead(t *testing.T) {
 func TestFreeingComesInBatches(t *testing.T) {
 	var table Table[cell]
 	for i := range 3000 {
-		increment(&table, strconv.Itoa(i), 1, engine.Deadline(3000-i), 0)
+		increment(&table, strconv.Itoa(1_000_000+i), 1, engine.Deadline(3000-i), 0)
 	}
 	var batches []int
 	for names, _ := table.Expired(1100); len(names) > 0; names, _ = table.Expired(1100) {
@@ -166,7 +166,8 @@ func TestFreeingComesInBatches(t *testing.T) {
 			table.Free(name, 1100)
 		}
 	}
-	if want := []int{batchItems, batchItems, 1100 - 2*batchItems}; !slices.Equal(batches, want) || table.NextExpiry() != 1101 {
+	const full = engine.SweepBytes / len("1000000 ")
+	if want := []int{full, full, 1100 - 2*full}; !slices.Equal(batches, want) || table.NextExpiry() != 1101 {
 		t.Errorf("got batches of %v, want %v; the next expiry is %d", batches, want, table.NextExpiry())
 	}
 }

@@ -122,6 +122,10 @@ func (st *stripe) namesWith(hash uint64) (keys []Key) {
 	return keys
 }
 
+// SweepBytes is how many bytes of names fill a job's sweep. A record of several times that
+// may never fit in a file that is at its size limit.
+const SweepBytes = 4 << 10
+
 // sweepBatch is about how many names one write of a sweep deletes.
 const sweepBatch = 512
 

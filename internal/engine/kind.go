@@ -74,8 +74,7 @@ type Value interface {
 	NextExpiry() Deadline
 
 	// Expired returns an operation that frees a bounded amount of what has expired, or
-	// nil if there is none. It is called under the key's lock. A record of more than about
-	// 8 KiB may never fit in a file that is at its size limit.
+	// nil if there is none. It is called under the key's lock. See [SweepBytes].
 	Expired(now Deadline) Op
 
 	// Expiring is called when the value's name is given an expiry, or loses it.

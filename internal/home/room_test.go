@@ -12,8 +12,12 @@ import (
 	"time"
 
 	"github.com/footfall/footfall"
+	"github.com/footfall/footfall/civil"
+	"github.com/footfall/footfall/hll/uv"
 	"github.com/footfall/footfall/internal/home"
+	"github.com/footfall/footfall/internal/testkit/contract"
 	"github.com/footfall/footfall/internal/testkit/faultfs"
+	"github.com/footfall/footfall/streak"
 	"github.com/footfall/footfall/stream"
 )
 
@@ -198,6 +202,44 @@ func TestWritesResumeOnceNamesHaveExpired(t *testing.T) {
 	c.pass(2 * time.Hour)
 	noError(t, db.Compact(ctx))
 	noError(t, write(25))
+}
+
+func TestWritesResumeOnceAJobHasExpired(t *testing.T) {
+	for _, job := range []string{"streaks", "attendance", "visitors"} {
+		t.Run(job, func(t *testing.T) {
+			ctx, disk, c := t.Context(), faultfs.New(), new(clock)
+			disk.Limit(room)
+			db := opened(t, home.Open, home.Options{FS: disk, Now: c.now})
+			days := civil.Clock{Now: c.now}
+			streaks := contract.Must(streak.NewTracker(streak.Config{Store: db.Streaks(), Clock: days, KeepDays: 40}))
+			actives := contract.Must(streak.NewAttendance(streak.AttendanceConfig{Store: db.Attendance(), Clock: days, KeepDays: 1}))
+			pages := contract.Must(uv.NewCounter(uv.Config{Store: db.Visitors(), Clock: days, KeepDays: 1, KeepTotalDays: 1}))
+			serial := 0
+			write := func(names int) error {
+				var b footfall.Batch
+				for range names {
+					serial++
+					switch name := strings.Repeat("n", 400) + strconv.Itoa(serial); job {
+					case "streaks":
+						b.CheckIn(streaks, name, days.Today())
+					case "attendance":
+						b.Mark(actives, name, 1, days.Today())
+					case "visitors":
+						b.Visit(pages, name, c.now(), "ann")
+					}
+				}
+				return db.Write(ctx, &b)
+			}
+			for names := 256; names > 0; {
+				if write(names) != nil {
+					names /= 4
+				}
+			}
+			c.pass(200 * 24 * time.Hour)
+			noError(t, db.Compact(ctx))
+			noError(t, write(25))
+		})
+	}
 }
 
 // Closing gives up the file's reserve, and on a full volume some other program takes it.

@@ -26,6 +26,7 @@ type sweep struct {
 	engine.Head
 	upTo  engine.Deadline
 	users []string
+	bytes int // of users
 }
 
 // Apply implements [engine.Op].
@@ -81,8 +82,9 @@ func (op *sweep) gatherPage(p *page) {
 	for e := range p.all {
 		at := e.earliest()
 		p.earliest = min(p.earliest, at)
-		if hasExpired(at, op.upTo) {
+		if hasExpired(at, op.upTo) && op.bytes < engine.SweepBytes {
 			op.users = append(op.users, string(e.name()))
+			op.bytes += 1 + len(e.name())
 			op.Freed += e.freedBy(op.upTo)
 		}
 	}
