@@ -10,7 +10,7 @@ import (
 //
 //	db.Sub("acme").Sub("{eu}")   sub(acme):sub({eu}):
 //
-// No two lists of prefixes have the same text, and braces stay, as a hash tag needs.
+// No two lists of prefixes have the same text, and a hash tag stays as it is.
 type Space string
 
 const (
@@ -20,9 +20,19 @@ const (
 
 var prefixEscaper = strings.NewReplacer("%", "%25", ")", "%29")
 
+// escapePrefix also escapes braces that make no hash tag. They would spoil the tags that
+// come later in a key.
+func escapePrefix(prefix string) string {
+	escaped := prefixEscaper.Replace(prefix)
+	if _, inside, _ := strings.Cut(prefix, "{"); strings.Index(inside, "}") > 0 {
+		return escaped
+	}
+	return strings.ReplaceAll(escaped, "{", "%7B")
+}
+
 // Sub returns the space that a prefix names inside s.
 func (s Space) Sub(prefix string) Space {
-	return s + Space(subOpen+prefixEscaper.Replace(prefix)+subClose)
+	return s + Space(subOpen+escapePrefix(prefix)+subClose)
 }
 
 // CutSub undoes [Space.Sub] at the start of some text.
@@ -30,7 +40,7 @@ func CutSub(text string) (prefix, rest string, ok bool) {
 	inside, opens := strings.CutPrefix(text, subOpen)
 	escaped, rest, closes := strings.Cut(inside, subClose)
 	prefix, err := url.PathUnescape(escaped)
-	if !opens || !closes || err != nil || prefixEscaper.Replace(prefix) != escaped {
+	if !opens || !closes || err != nil || escapePrefix(prefix) != escaped {
 		return "", text, false
 	}
 	return prefix, rest, true

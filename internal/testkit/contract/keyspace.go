@@ -187,6 +187,7 @@ func keyspaceSubs(t *testing.T, h Home) {
 	// Joined as text, many of these would be the same.
 	places := [][]string{
 		{"abc"}, {"a:c"}, {"a", "bc"}, {"a:", "c"}, {"ab", "c"}, {"a", "b", "c"}, {"", "abc"}, {"a):sub(b", "c"}, {"a%29:sub(b", "c"}, {"*", "c"},
+		{"{", "c"}, {"%7B", "c"},
 	}
 	counterAt := func(place []string) *footfall.Counter {
 		sub := db
