@@ -37,7 +37,7 @@ func TestBackupAndRestore(t *testing.T) {
 	wantFilled(t, filepath.Join(scratch, "b"))
 
 	call(t, exitFailed, "", "restore", file, dir)
-	call(t, exitFailed, "", "backup", "-replace", dir, filepath.Join(dir, journalName))
+	call(t, exitFailed, "", "backup", dir, filepath.Join(dir, journalName))
 	wantFilled(t, dir)
 
 	noError(t, os.WriteFile(file, []byte(piped[:len(piped)-1]), 0o600))
@@ -45,15 +45,14 @@ func TestBackupAndRestore(t *testing.T) {
 	wantText(t, said, "corrupt")
 }
 
-func TestBackupReplacesOnlyWhenTold(t *testing.T) {
-	dir, file := closedDir(t), filepath.Join(t.TempDir(), "backup")
-	noError(t, os.WriteFile(file, []byte("mine"), 0o600))
-	_, said := call(t, exitFailed, "", "backup", dir, file)
-	wantText(t, said, "give -replace")
-	if publish(filepath.Join(dir, journalName), file, false) == nil || string(contract.Must(os.ReadFile(file))) != "mine" {
-		t.Fatal("the file was overwritten")
-	}
-	call(t, 0, "", "backup", "-replace", dir, file)
+func TestOnlyAWholeBackupReplacesAFile(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "backup")
+	call(t, 0, "", "backup", closedDir(t), file)
+	call(t, exitFailed, "", "backup", dirWith(t, []byte("not a journal")), file)
+	wantFilled(t, file)
+
+	noError(t, os.WriteFile(file, []byte("last night's"), 0o600))
+	call(t, 0, "", "backup", closedDir(t), file)
 	wantFilled(t, file)
 }
 
