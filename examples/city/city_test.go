@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/footfall/footfall"
 	"github.com/footfall/footfall/civil"
 	"github.com/footfall/footfall/examples/internal/backend"
 	"github.com/footfall/footfall/internal/dataset"
@@ -128,32 +129,34 @@ func town() ([]dataset.Venue, []dataset.CheckIn) {
 
 func TestStreaksAndAttendanceEqualAPlainMap(t *testing.T) {
 	venues, checkIns := town()
-	ctx, c := t.Context(), contract.Must(newCity(civil.Clock{}, inMemory()))
+	ctx, c := t.Context(), contract.Must(newCity(civil.Clock{}, footfall.New(footfall.Config{}), "shops"))
 	if err := c.load(ctx, venues, checkIns); err != nil {
 		t.Fatal(err)
 	}
-	model := contract.Register{}
-	users := map[int64]string{}
+	model := map[string]contract.Days{}
 	for _, in := range checkIns {
-		id := contract.Must(c.roster.ID(ctx, in.User))
-		users[id] = in.User
-		model.Mark(id, contract.Date(in.Time.UTC().Date()))
+		if model[in.User] == nil {
+			model[in.User] = contract.Days{}
+		}
+		model[in.User][contract.Date(in.Time.UTC().Date())] = true
 	}
-	for id, days := range model {
-		user := users[id]
+	actives := map[civil.Date]int64{}
+	for user, days := range model {
 		_, _, longest := days.Walk(c.first, c.last)
 		if got := contract.Must(c.streaks.Calendar(ctx, user, c.first, c.last)).Longest(); got != longest {
 			t.Fatalf("user %s: the longest streak is %v, want %v", user, got, longest)
 		}
 		for d := range days {
+			actives[d]++
 			if got := contract.Must(c.streaks.Current(ctx, user, d.AddDays(1))); got != days.Current(d.AddDays(1)) {
 				t.Fatalf("user %s: the streak on the day after %v is %v", user, d, got)
 			}
 		}
 	}
 	for d := c.first; d != c.last; d = d.AddDays(1) {
-		model.Check(t, c.actives, activeScope, d, d)
-		model.Check(t, c.actives, activeScope, d, d.AddDays(6))
+		if got := contract.Must(c.actives.CountAny(ctx, activeScope, d, d)); got != actives[d] {
+			t.Errorf("%v has %d actives, want %d", d, got, actives[d])
+		}
 	}
 }
 

@@ -1,8 +1,8 @@
 // Devices shows a stream surviving a dead worker and a restart.
 //
-// Devices report events to a journal, and three workers share them. One worker
-// dies holding some, and the others take those over. The program then stops
-// with work left undone, opens the journal again, and finishes.
+// Devices report events to a journal. One worker dies holding some, and two
+// others take those over as they share the rest. The program then stops with
+// work left undone, opens the journal again, and finishes.
 //
 //	go run ./examples/devices
 package main
@@ -26,6 +26,7 @@ const (
 	eventsEach    = 20
 	total         = devices * eventsEach
 	beforeRestart = 70 // events handled when the first run stops
+	batch         = 3  // events that a worker takes at once
 	workTime      = 20 * time.Millisecond
 )
 
@@ -49,7 +50,10 @@ func run(ctx context.Context, w io.Writer) error {
 			return err
 		}
 		p.out.Printf("%d devices reported %d events", devices, s.Len())
-		return p.work(ctx, s, beforeRestart, "worker-3")
+		if err := p.takeAndDie(s, "worker-3"); err != nil {
+			return err
+		}
+		return p.work(ctx, s, beforeRestart)
 	})
 	if err != nil {
 		return err
@@ -59,7 +63,7 @@ func run(ctx context.Context, w io.Writer) error {
 		if err := p.status("restarted", s); err != nil {
 			return err
 		}
-		if err := p.work(ctx, s, total, ""); err != nil {
+		if err := p.work(ctx, s, total); err != nil {
 			return err
 		}
 		missing := 0
@@ -112,22 +116,28 @@ func (p *plant) record(d stream.Delivery) int {
 	return len(p.handled)
 }
 
-// work runs three workers until goal events have been handled. The one named
-// doomed dies on its first event.
-func (p *plant) work(ctx context.Context, s *stream.Stream, goal int, doomed string) error {
+// takeAndDie leaves what a killed worker does: events that it took and never acknowledged.
+func (p *plant) takeAndDie(s *stream.Stream, name string) error {
+	workers := s.Group("workers")
+	if err := workers.Create(stream.Position{}); err != nil {
+		return err
+	}
+	taken, err := workers.Read(name, stream.ReadOptions{Count: batch})
+	if err == nil {
+		p.out.Printf("%s died, holding %d events", name, len(taken))
+	}
+	return err
+}
+
+// work runs two workers until goal events have been handled.
+func (p *plant) work(ctx context.Context, s *stream.Stream, goal int) error {
 	ctx, stopAll := context.WithCancel(ctx)
 	defer stopAll()
 	var wg sync.WaitGroup
-	errs := make([]error, 3)
+	errs := make([]error, 2)
 	for i := range errs {
 		name := fmt.Sprint("worker-", i+1)
-		ctx, die := context.WithCancel(ctx)
 		handle := func(_ context.Context, d stream.Delivery) error {
-			if name == doomed {
-				p.out.Printf("%s died, holding a batch of events", name)
-				die()
-				return errors.New("dead")
-			}
 			if d.Count > 1 {
 				p.out.Printf("%s picked up %s reading %s", name, d.Fields.Get("device"), d.Fields.Get("reading"))
 			}
@@ -138,8 +148,7 @@ func (p *plant) work(ctx context.Context, s *stream.Stream, goal int, doomed str
 			return nil
 		}
 		wg.Go(func() {
-			defer die()
-			err := s.Group("workers").Consume(ctx, stream.Consumer{Name: name, Handle: handle, Batch: 3, ClaimAfter: 15 * workTime})
+			err := s.Group("workers").Consume(ctx, stream.Consumer{Name: name, Handle: handle, Batch: batch, ClaimAfter: 15 * workTime})
 			if !errors.Is(err, context.Canceled) {
 				errs[i] = err
 				stopAll()
