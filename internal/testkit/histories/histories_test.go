@@ -20,6 +20,7 @@ var subjects = []subject{
 	userDay{"ann", 1}, userDay{"ann", 2}, userDay{"bo", 1},
 	member{"cars", "a"}, member{"cars", "b"}, member{"bikes", "a"},
 	log{"jobs"},
+	till{"shop"},
 }
 
 // model takes each operation's Output for a step.
