@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -106,6 +107,27 @@ func TestConcurrentWritersOnAFlakyDisk(t *testing.T) {
 	if failures == 0 || len(added) == 0 {
 		t.Errorf("%d adds failed and %d succeeded, want some of each", failures, len(added))
 	}
+}
+
+// Writes that fail together are withdrawn one by one. In between, those that are left make no
+// sense: here one would trim away entries that were never added.
+func TestNoWriteBuildsOnWhatIsLeftOfAFailedSync(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so the first writer goes on before the second wakes
+	disk := faultfs.New()
+	s := openFake(t, disk, stoppedClock)
+	var second sync.WaitGroup
+	startSecond := sync.OnceFunc(func() {
+		second.Go(func() { wantErr(t, errOf(s.AddWith(AddOptions{Trim: MaxLen(0)}, "k", "v")), faultfs.ErrInjected) })
+		time.Sleep(20 * time.Millisecond)
+	})
+	failing(disk, "WriteAt", func() bool {
+		startSecond()
+		return true
+	})
+	wantErr(t, errOf(s.Add("k", "v")), faultfs.ErrInjected)
+	wantErr(t, errOf(s.AddWith(AddOptions{Trim: MaxAge(time.Hour)}, "k", "v")), faultfs.ErrInjected)
+	second.Wait()
+	wantEqual(t, s.Len(), 0)
 }
 
 // The model is the same history on a stream in memory.

@@ -28,6 +28,10 @@ func (e *Engine) commitAndUnlock(log *journal.Log, ops []Op, stripes stripeSet, 
 		e.unlock(&stripes)
 		return nil
 	}
+	if err := e.lossIn(&stripes); err != nil {
+		e.unlock(&stripes)
+		return err
+	}
 	c := &commit{stripes: stripes}
 	c.ops = append(c.few[:0], ops...)
 
@@ -42,7 +46,7 @@ func (e *Engine) commitAndUnlock(log *journal.Log, ops []Op, stripes stripeSet, 
 		return err
 	}
 	if err := log.Wait(c.ticket); err != nil {
-		e.abandon(c)
+		e.abandon(c, err)
 		return err
 	}
 	if err := e.settle(c); err != nil {
@@ -141,15 +145,30 @@ func (e *Engine) encode(s *scratch, ops []Op) (count int) {
 	return count
 }
 
-// abandon takes out a commit that the log has lost.
-func (e *Engine) abandon(c *commit) {
+// abandon takes out a commit that the log has lost. Those behind it are lost too, and
+// their own writers take them out.
+func (e *Engine) abandon(c *commit, cause error) {
 	e.lock(&c.stripes)
 	defer e.unlock(&c.stripes)
 	e.withdraw(c.ops)
 	for i := range c.stripes.all {
 		st := &e.stripes[i]
-		st.queue = slices.DeleteFunc(st.queue, func(other *commit) bool { return other == c })
+		at := slices.Index(st.queue, c)
+		st.queue = slices.Delete(st.queue, at, at+1)
+		behind := len(st.queue) - at
+		st.orphans, st.loss = max(st.orphans-1, behind), cause
 	}
+}
+
+// lossIn refuses a write that would follow an orphan. The log would refuse it too, but it
+// must not even be prepared: an orphan cannot be applied to a draft.
+func (e *Engine) lossIn(locked *stripeSet) error {
+	for i := range locked.all {
+		if st := &e.stripes[i]; st.orphans > 0 {
+			return st.loss
+		}
+	}
+	return nil
 }
 
 // settle returns once a safe commit has been applied. Those before it are safe too.

@@ -27,6 +27,9 @@ type stripe struct {
 	queue    []*commit
 	position uint64 // of the last record applied
 
+	orphans int   // how many commits at the end of the queue build on one that was abandoned
+	loss    error // why it was
+
 	changed chan struct{} // nil unless somebody waits for a change
 }
 
