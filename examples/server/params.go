@@ -116,7 +116,8 @@ func serve[T any](job func(context.Context, *params) (T, error)) http.HandlerFun
 		switch {
 		case err == nil:
 			writeJSON(w, http.StatusOK, result)
-		case errors.Is(err, errParam), errors.Is(err, geo.ErrQuery), errors.Is(err, civil.ErrRange), errors.Is(err, uv.ErrExpired):
+		case errors.Is(err, errParam), errors.Is(err, geo.ErrQuery),
+			errors.Is(err, civil.ErrDate), errors.Is(err, civil.ErrRange), errors.Is(err, uv.ErrExpired):
 			writeJSON(w, http.StatusBadRequest, errorReply{err.Error()})
 		case errors.Is(err, footfall.ErrReadOnly):
 			w.Header().Set("Retry-After", "1")

@@ -289,6 +289,7 @@ func TestBadParameters(t *testing.T) {
 		"GET /nearby?lon=1&lat=1&cursor=abc":                 "invalid cursor",
 		"GET /nearby?lon=1&lat=1&category=%zz":               "invalid URL escape",
 		"POST /checkin?user=ann&shop=none":                   `no shop "none"`,
+		"GET /hours?shop=7&date=9999-12-31":                  "invalid date",
 		"GET /streak":                                        "user: it is missing",
 		"GET /visitors?shop=7&from=2024-02-30&to=2024-03-01": "2024-02-30",
 		"GET /visitors?shop=7&from=2024-03-02&to=2024-03-01": "ends before it starts",
