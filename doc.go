@@ -4,17 +4,17 @@
 //
 // # Three homes
 //
-// An app picks where its data live in one line, and the rest of its code stays the
-// same:
+// An app picks where its data live in one line. Each gives a [*DB], so the rest of its
+// code stays the same:
 //
-//	db := footfall.New(footfall.Config{})                 // memory
-//	db, err := footfall.Open("data", footfall.Config{})   // a directory
+//	db := footfall.New(footfall.Config{})                  // memory
+//	db, err := footfall.Open("data", footfall.Config{})    // a directory
 //	db, err := redisstore.New(client, redisstore.Config{}) // Redis, Valkey or a cluster
 //
-// A directory is for one process that must lose nothing. Its data are all in
+// A directory is for one writer that must lose nothing. Its data are all in
 // memory too, so reads never touch the disk. A write returns once it is on the
-// disk, and one that fails changes nothing. [DB.Backup], [Restore], [DB.Compact]
-// and [DB.Stats] are for running it.
+// disk, and one that fails changes nothing. [DB.Backup], [Restore], [Follow],
+// [Salvage] and [DB.Stats] are for running it.
 //
 // # Jobs
 //
@@ -25,8 +25,27 @@
 //	streak.NewRoster(streak.RosterConfig{Store: db.Roster()})             // small numbers for user IDs
 //	uv.NewCounter(uv.Config{Store: db.Visitors()})                        // unique visitors
 //	fleet.New(fleet.Config{Store: db.Fleet("couriers")})                  // moving members and geofences
-//	db.Index("shops")                                                     // places nearby
-//	db.Stream("orders")                                                   // events that workers share
+//
+// # Values by name
+//
+// These are Redis's keys. [DB.Delete] and [DB.Expire] take any of their names, and
+// [DB.Sub] gives a tenant names and jobs of its own.
+//
+//	db.Index("shops")    // places nearby
+//	db.Stream("orders")  // events that workers share
+//	db.Bitmap("online")  // SETBIT, BITCOUNT and BITFIELD
+//	db.Sketch("queries") // a HyperLogLog
+//	db.Counter("likes")  // INCRBY
+//
+// # One write for a request
+//
+// A [Batch] holds writes to any jobs and names. [DB.Write] makes all of them or none,
+// with one sync:
+//
+//	var b footfall.Batch
+//	b.CheckIn(tracker, user, today)
+//	b.Append(db.Stream("checkins"), "user", user)
+//	err := db.Write(ctx, &b)
 //
 // # Single values
 //

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/footfall/footfall/internal/journal"
 )
@@ -125,9 +126,9 @@ func prepareOne(st *stripe, op Op, tx Tx) (err error) {
 
 // withdraw undoes prepare.
 func (e *Engine) withdraw(ops []Op) {
-	for i := len(ops) - 1; i >= 0; i-- {
-		h := ops[i].head()
-		h.slot.withdraw(ops[i])
+	for _, op := range slices.Backward(ops) {
+		h := op.head()
+		h.slot.withdraw(op)
 		e.stripeOf(&h.Key).close(h.slot)
 	}
 }
