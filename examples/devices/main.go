@@ -137,7 +137,8 @@ func (p *plant) work(ctx context.Context, s *stream.Stream, goal int) error {
 	errs := make([]error, 2)
 	for i := range errs {
 		name := fmt.Sprint("worker-", i+1)
-		handle := func(_ context.Context, d stream.Delivery) error {
+		worker := stream.Consumer{Name: name, Batch: batch, ClaimAfter: 15 * workTime}
+		worker.Handle = func(_ context.Context, d stream.Delivery) error {
 			if d.Count > 1 {
 				p.out.Printf("%s picked up %s reading %s", name, d.Fields.Get("device"), d.Fields.Get("reading"))
 			}
@@ -148,7 +149,7 @@ func (p *plant) work(ctx context.Context, s *stream.Stream, goal int) error {
 			return nil
 		}
 		wg.Go(func() {
-			err := s.Group("workers").Consume(ctx, stream.Consumer{Name: name, Handle: handle, Batch: batch, ClaimAfter: 15 * workTime})
+			err := s.Group("workers").Consume(ctx, worker)
 			if !errors.Is(err, context.Canceled) {
 				errs[i] = err
 				stopAll()

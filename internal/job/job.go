@@ -32,6 +32,7 @@ type Sealed[R any] interface {
 	open(Spec[R]) Store[R]
 }
 
+//nolint:unused // it is called through Sealed, which the linter cannot follow
 func (s Store[R]) open(Spec[R]) Store[R] { return s }
 
 // A Spec is how to keep a job in memory.
@@ -65,6 +66,7 @@ func (sp Spec[R]) Ref(m *Memory[R]) engine.Ref {
 	return m.ref
 }
 
+//nolint:unused // as for Store
 func (m *Memory[R]) open(sp Spec[R]) Store[R] {
 	ref := sp.Ref(m)
 	return Store[R]{ref.Engine, sp.Local(ref.Engine), ref.Key}

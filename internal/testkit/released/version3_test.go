@@ -154,7 +154,7 @@ func (a tenant) writeNames(t *testing.T) {
 
 // answers returns what a tenant holds, and then what it should, by the history above.
 func (a tenant) answers(t *testing.T) [][2]string {
-	ctx, text := t.Context(), func(v ...any) string { return fmt.Sprint(v...) }
+	ctx, text := t.Context(), fmt.Sprint
 	ones := func(b *bitmap.Bitmap, err error) string { return text(slices.Collect(contract.Must(b, err).Ones())) }
 	days := func(user string) string {
 		c := contract.Must(a.tracker.Calendar(ctx, user, march(1), march(31)))
