@@ -79,7 +79,7 @@ var errStopped = errors.New("the loop has ended")
 func export[T any](ctx context.Context, s *server, job engine.Key, now engine.Deadline, of func(*redisSide) transfer.Buckets[T]) iter.Seq2[[]T, error] {
 	return func(yield func([]T, error) bool) {
 		side, _ := newRedisSide(s, job.Space, CopyOptions{}) // those are valid
-		err := of(side).Export(ctx, []engine.Key{job}, runningFrom(now), func(_ engine.Key, batch []T) error {
+		err := of(side).Export(ctx, []engine.Key{job}, runningFrom(orRealTime(now)), func(_ engine.Key, batch []T) error {
 			if !yield(batch, nil) {
 				return errStopped
 			}

@@ -38,6 +38,14 @@ func deadlineOf(left int64, now engine.Deadline) engine.Deadline {
 	return now + engine.Deadline(max(ttl(left), shortest))
 }
 
+// orRealTime stands in for the clock of a merge, which has no job and so no clock of its own.
+func orRealTime(now engine.Deadline) engine.Deadline {
+	if now == 0 {
+		return engine.At(time.Now())
+	}
+	return now
+}
+
 // runningFrom returns a clock that reads now at first, and then runs. Without it, a key
 // that a long export reaches late would seem to expire early.
 func runningFrom(now engine.Deadline) func() engine.Deadline {

@@ -2,7 +2,6 @@ package redisstore
 
 import (
 	"context"
-	"time"
 
 	"github.com/footfall/footfall/bitmap"
 	"github.com/footfall/footfall/internal/engine"
@@ -31,9 +30,7 @@ type incoming struct {
 
 // planImport makes w a step that imports each of some items.
 func planImport[T any](s *server, w *step, now engine.Deadline, items []T, add func(*merger, *T) error) {
-	if now == 0 { // a merge has no job, and so no clock of its own
-		now = engine.At(time.Now())
-	}
+	now = orRealTime(now)
 	w.alone = func() error {
 		m := &merger{server: s, ctx: w.ctx, space: w.space, now: now}
 		for i := range items {

@@ -207,7 +207,7 @@ func keyspaceSubs(t *testing.T, h Home) {
 	wantNames(t, db, []footfall.Name{{Name: "a:c", Kind: footfall.KindCounter}, {Name: "abc", Kind: footfall.KindCounter}})
 	wantNames(t, db.Sub("a"), []footfall.Name{{Name: "bc", Kind: footfall.KindCounter}})
 	wantNames(t, db.Sub("*"), []footfall.Name{{Name: "c", Kind: footfall.KindCounter}})
-	if got, want := Must(db.Subs(ctx)), []string{"", "*", "a", "a%29:sub(b", "a):sub(b", "a:", "ab"}; !slices.Equal(got, want) {
+	if got, want := Must(db.Subs(ctx)), []string{"", "%7B", "*", "a", "a%29:sub(b", "a):sub(b", "a:", "ab", "{"}; !slices.Equal(got, want) {
 		t.Errorf("Subs = %q, want %q", got, want)
 	}
 	if got := Must(db.Sub("a").Subs(ctx)); !slices.Equal(got, []string{"b"}) {
