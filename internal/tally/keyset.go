@@ -11,28 +11,18 @@ const (
 	slotSize = 4
 	keyBits  = prefixBits + rankBits
 
-	// A set grows fourfold from fewestSlots to manySlots, and twofold after that.
+	// A set grows fourfold until it has manySlots, and twofold after that.
 	fewestSlots = 4
-	manySlots   = 256
+	manySlots   = 64
 )
 
-// newKeySet returns a set with room for n keys.
-func newKeySet(n int) keySet {
-	slots := fewestSlots
-	for isCrowded(n, slots) {
-		if slots < manySlots {
-			slots *= 2
-		}
-		slots *= 2
-	}
-	return make(keySet, slots*slotSize)
-}
+func isCrowded(keys, slots int) bool { return 8*keys > 7*slots }
 
-func isCrowded(keys, slots int) bool { return 4*keys > 3*slots }
-
-// keySetOf returns a set of distinct keys, with room for one more.
+// keySetOf returns a set of distinct keys, with room for a few more. It is tight because
+// a page's total is opened again each day, mostly by visitors that it has.
 func keySetOf(keys []key) keySet {
-	s := newKeySet(len(keys) + 1)
+	slots := fewestSlots + len(keys) + len(keys)/5
+	s := make(keySet, slots*slotSize)
 	for _, k := range keys {
 		s.put(k)
 	}
@@ -46,7 +36,9 @@ func (s keySet) at(slot int) key { return key(binary.LittleEndian.Uint32(s[slot*
 func (s keySet) find(k key) (slot int, found bool) {
 	slot = int(uint64(k) * uint64(s.slots()) >> keyBits)
 	for s.at(slot) != k && s.at(slot) != 0 {
-		slot = (slot + 1) & (s.slots() - 1)
+		if slot++; slot == s.slots() {
+			slot = 0
+		}
 	}
 	return slot, s.at(slot) == k
 }
@@ -68,7 +60,11 @@ func (s keySet) withRoom(n int) keySet {
 	if !isCrowded(n+1, s.slots()) {
 		return s
 	}
-	larger := newKeySet(n + 1)
+	size := 2 * len(s)
+	if s.slots() < manySlots {
+		size *= 2
+	}
+	larger := make(keySet, size)
 	for slot := range s.slots() {
 		if k := s.at(slot); k != 0 {
 			larger.put(k)
