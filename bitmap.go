@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/footfall/footfall/bitmap"
+	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/kind/bitmaps"
 )
 
@@ -18,7 +19,17 @@ type Bitmap handle
 // written to.
 func (db *DB) Bitmap(name string) *Bitmap { return new(Bitmap(db.handle(bitmaps.Kind, name))) }
 
-func checkOffset(offset int64) error { return bitmap.GetOp(bitmap.Unsigned(1), offset).Validate() }
+var (
+	bitSets     engine.Pool[bitmaps.Set]
+	fieldWrites engine.Pool[bitmaps.Fields]
+)
+
+func checkOffset(offset int64) error {
+	if offset < 0 || offset > bitmap.MaxOffset {
+		return fmt.Errorf("%w %d: bits run from 0 to %d", bitmap.ErrOffset, offset, int64(bitmap.MaxOffset))
+	}
+	return nil
+}
 
 // Set sets or clears the bit at offset, and returns what it was. It is SETBIT.
 func (b *Bitmap) Set(ctx context.Context, offset int64, value bool) (was bool, err error) {
@@ -26,9 +37,11 @@ func (b *Bitmap) Set(ctx context.Context, offset int64, value bool) (was bool, e
 		return false, wrap(err)
 	}
 	h := (*handle)(b)
-	op := &bitmaps.Set{Head: h.head(), Offset: offset, Value: value}
-	err = h.home().Write(ctx, op)
-	return answer(op.Was, err)
+	set := bitSets.Get()
+	defer bitSets.Put(set)
+	set.Op = bitmaps.Set{Head: h.head(), Offset: offset, Value: value}
+	err = set.Write(ctx, h.home())
+	return answer(set.Op.Was, err)
 }
 
 // Get returns the bit at offset, which is false past the end. It is GETBIT.
@@ -89,9 +102,11 @@ func (b *Bitmap) Fields(ctx context.Context, ops ...bitmap.FieldOp) ([]bitmap.Fi
 	if !bitmaps.Writes(ops) {
 		return answer(h.home().Bitmaps().Fields(ctx, h.ownKey(), ops))
 	}
-	op := &bitmaps.Fields{Head: h.head(), Ops: ops}
-	err := h.home().Write(ctx, op)
-	return answer(op.Results, err)
+	fields := fieldWrites.Get()
+	defer fieldWrites.Put(fields)
+	fields.Op = bitmaps.Fields{Head: h.head(), Ops: ops}
+	err := fields.Write(ctx, h.home())
+	return answer(fields.Op.Results, err)
 }
 
 func checkFields(ops []bitmap.FieldOp) error {

@@ -3,6 +3,7 @@ package footfall
 import (
 	"context"
 
+	"github.com/footfall/footfall/internal/engine"
 	"github.com/footfall/footfall/internal/kind/counters"
 )
 
@@ -17,12 +18,16 @@ type Counter handle
 // written to.
 func (db *DB) Counter(name string) *Counter { return new(Counter(db.handle(counters.Kind, name))) }
 
+var counterAdds engine.Pool[counters.Add]
+
 // Add adds n, which may be negative, and returns the sum. It is INCRBY.
 func (c *Counter) Add(ctx context.Context, n int64) (int64, error) {
 	h := (*handle)(c)
-	op := &counters.Add{Head: h.head(), N: n}
-	err := h.home().Write(ctx, op)
-	return answer(op.Sum, err)
+	add := counterAdds.Get()
+	defer counterAdds.Put(add)
+	add.Op = counters.Add{Head: h.head(), N: n}
+	err := add.Write(ctx, h.home())
+	return answer(add.Op.Sum, err)
 }
 
 // Get returns the counter's value. It is GET.

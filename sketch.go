@@ -17,13 +17,17 @@ type Sketch handle
 // written to.
 func (db *DB) Sketch(name string) *Sketch { return new(Sketch(db.handle(sketches.Kind, name))) }
 
+var sketchAdds engine.Pool[sketches.Add]
+
 // Add adds elements, and reports whether that changed or made the sketch. A new element
 // often changes nothing, so the result cannot tell whether one is new. It is PFADD.
 func (s *Sketch) Add(ctx context.Context, elements ...string) (changed bool, err error) {
 	h := (*handle)(s)
-	op := &sketches.Add{Head: h.head(), Elements: elements}
-	err = h.home().Write(ctx, op)
-	return answer(op.Changed, err)
+	add := sketchAdds.Get()
+	defer sketchAdds.Put(add)
+	add.Op = sketches.Add{Head: h.head(), Elements: elements}
+	err = add.Write(ctx, h.home())
+	return answer(add.Op.Changed, err)
 }
 
 // Count estimates how many distinct elements were added to s or to any of the other named

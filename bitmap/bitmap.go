@@ -1,6 +1,7 @@
 package bitmap
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -58,9 +59,13 @@ func (b *Bitmap) Get(offset int64) bool {
 
 // Len returns the length of b in bits. It is 8 times STRLEN.
 func (b *Bitmap) Len() int64 {
-	c := b.rlock()
-	defer b.runlock(c)
-	return c.length
+	b = cmp.Or(b, &missing)
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	if b.large == nil {
+		return b.small.length()
+	}
+	return b.large.length
 }
 
 // Count returns how many bits are set, in constant time. It is BITCOUNT.

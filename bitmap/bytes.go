@@ -28,6 +28,9 @@ func FromBytes(redisString []byte) (*Bitmap, error) {
 	if len(redisString) > maxBytes {
 		return nil, fmt.Errorf("bitmap: %w: %d bytes are more than %d", ErrOffset, len(redisString), maxBytes)
 	}
+	if 8*len(redisString) <= smallBits {
+		return &Bitmap{small: smallOf(redisString)}, nil
+	}
 	var c content
 	c.write(redisString, 0)
 	return newBitmap(c), nil

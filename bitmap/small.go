@@ -27,6 +27,13 @@ func (s small) word() uint64  { return uint64(s & smallMask) }
 // pack returns c, which must be short enough, as a small.
 func pack(c *content) small { return small(uint64(c.length)<<smallBits | c.word(0)) }
 
+// smallOf returns a Redis string, which must be short enough, as a small.
+func smallOf(redisString []byte) small {
+	var padded [8]byte
+	length := 8 * copy(padded[:], redisString)
+	return small(uint64(length)<<smallBits | decodeWord(padded[:]))
+}
+
 // borrow returns s as a content, which must go back to borrowed.
 func (s small) borrow() *content {
 	c := borrowed.Get().(*content)

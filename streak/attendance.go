@@ -34,7 +34,7 @@ func NewAttendance(c AttendanceConfig) (*Attendance, error) {
 
 func (a *Attendance) job() *attendance.Job { return (*attendance.Job)(a) }
 
-var markPool buckets.Pool[attendance.Mark]
+var markPool engine.Pool[attendance.Mark]
 
 // Mark records that user, an ID from 0 to 2³² − 1, came on d, and reports
 // whether that is their first time on d. It is SETBIT. A [Roster] turns any

@@ -56,7 +56,7 @@ func NewCounter(c Config) (*Counter, error) {
 
 func (c *Counter) job() *visitors.Job { return (*visitors.Job)(c) }
 
-var visitPool buckets.Pool[visitors.Visit]
+var visitPool engine.Pool[visitors.Visit]
 
 // Visit records visitors to page, on the day that the clock gives for at and in
 // the page's total. It is PFADD.

@@ -17,6 +17,7 @@
 //	lock.go                   a lock that many cores can share
 //	packed.go                 small values, kept as bytes
 //	write.go, commit.go       the path above; alone.go is its short cut in memory
+//	pool.go                   operations to reuse
 //	read.go                   reads
 //	expiry.go, background.go  freeing what has expired, and checkpoints
 //	save.go, load.go          files; salvage.go reads a damaged one

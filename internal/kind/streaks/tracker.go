@@ -88,8 +88,8 @@ func (t *Tracker) plan(op *Set, a Action, user string, d civil.Date) (now time.T
 }
 
 var (
-	sets    buckets.Pool[Set]
-	records buckets.Pool[Record]
+	sets    engine.Pool[Set]
+	records engine.Pool[Record]
 )
 
 // Do does an action, and reports whether that changed the day.

@@ -1,10 +1,8 @@
-package buckets
+package engine
 
 import (
 	"context"
 	"sync"
-
-	"github.com/footfall/footfall/internal/engine"
 )
 
 // A Pool lends operations of one type, so that an everyday write allocates nothing. A home
@@ -14,7 +12,7 @@ type Pool[O any] struct{ pool sync.Pool }
 // A Pooled is an operation, with the list that a home takes it in.
 type Pooled[O any] struct {
 	Op   O
-	list [1]engine.Op
+	list [1]Op
 }
 
 // Get returns an operation as its last user left it.
@@ -23,7 +21,7 @@ func (p *Pool[O]) Get() *Pooled[O] {
 		return pooled
 	}
 	pooled := new(Pooled[O])
-	pooled.list[0] = any(&pooled.Op).(engine.Op)
+	pooled.list[0] = any(&pooled.Op).(Op)
 	return pooled
 }
 
@@ -31,6 +29,6 @@ func (p *Pool[O]) Get() *Pooled[O] {
 func (p *Pool[O]) Put(pooled *Pooled[O]) { p.pool.Put(pooled) }
 
 // Write writes the operation.
-func (p *Pooled[O]) Write(ctx context.Context, home engine.Writer) error {
+func (p *Pooled[O]) Write(ctx context.Context, home Writer) error {
 	return home.Write(ctx, p.list[:]...)
 }
