@@ -7,7 +7,7 @@ import (
 )
 
 // In a journal, a stream is saved in pieces. Each starts with one of these, and can be
-// loaded though others are lost. docs/formats.md lays them out.
+// loaded though others are lost. docs/streams.md lays them out.
 const (
 	pieceEntries  = 1
 	pieceCounters = 2
