@@ -47,7 +47,7 @@ const (
 // The kinds of frame, and their payloads.
 const (
 	piecesFrame  = 'S' // pieces of saved values, each after its key
-	baseEndFrame = 'C' // the last position that the base holds, and the salt of the file that it replaced
+	baseEndFrame = 'C' // the base's last position, the salt of the file that it replaced, and the bytes freed
 	batchFrame   = 'B' // the first position and the bytes freed, then each record's key and data
 	quickFrame   = 'Q' // a batch whose writers did not wait for a sync
 	endFrame     = 'E' // nothing; the next batch overwrites it
