@@ -87,22 +87,24 @@ func copyOntoItself(r copyRig) {
 }
 
 func TestCopyTellsDatabasesAndReplicasApart(t *testing.T) {
-	master := realredis.Redis(t, "--repl-diskless-sync-delay", "0")
+	server := realredis.Start(t, redisproc.Redis, "--repl-diskless-sync-delay", "0")
+	master := closedWith(t, redis.NewClient(&redis.Options{Addr: server.Addr}))
 	r := copyRig{T: t, ctx: t.Context(), client: master}
 	at := func(addr string, number int) *footfall.DB {
 		return ok(redisstore.New(closedWith(t, redis.NewClient(&redis.Options{Addr: addr, DB: number})), redisstore.Config{}))
 	}
-	addr := master.Options().Addr
+	addr := server.Addr
 	r.do("xadd", "orders", "*", "item", "tea")
 	r.copy(at(addr, 1), at(addr, 0), redisstore.CopyOptions{})
 	r.equal(ok(at(addr, 1).Stream("orders").Len(r.ctx)), 1)
 
 	host, port, _ := net.SplitHostPort(addr)
-	replica := realredis.Redis(t, "--replicaof", host, port)
+	replicaAddr := realredis.Start(t, redisproc.Redis, "--replicaof", host, port).Addr
+	replica := closedWith(t, redis.NewClient(&redis.Options{Addr: replicaAddr}))
 	for replica.Exists(r.ctx, "orders").Val() == 0 {
 		time.Sleep(10 * time.Millisecond)
 	}
-	err := redisstore.Copy(r.ctx, at(addr, 0), at(replica.Options().Addr, 0), redisstore.CopyOptions{Replace: true})
+	err := redisstore.Copy(r.ctx, at(addr, 0), at(replicaAddr, 0), redisstore.CopyOptions{Replace: true})
 	r.equal(errors.Is(err, redisstore.ErrConfig), true)
 }
 
