@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/footfall/footfall"
+	homes "github.com/footfall/footfall/internal/home"
 	"github.com/footfall/footfall/internal/journal"
 )
 
@@ -72,6 +74,9 @@ func checkLocal(places ...string) error {
 	if slices.ContainsFunc(places, isURL) {
 		return errors.New(`it takes no URL: to move data to or from Redis, use "footfall copy"`)
 	}
+	if slices.ContainsFunc(places, likeAddress.MatchString) {
+		return errors.New(`an argument looks like a server's address: for Redis use "footfall copy", and for a path write ./NAME`)
+	}
 	return nil
 }
 
@@ -88,6 +93,9 @@ func syncDir(path string) error {
 func checkTarget(path, dir string) error {
 	if target, err := os.Stat(path); err == nil && !target.Mode().IsRegular() {
 		return fmt.Errorf("%q is not a regular file; for standard output, give %q", path, standardStream)
+	}
+	if strings.EqualFold(filepath.Base(path), homes.FileName) {
+		return fmt.Errorf(`%q is where a directory keeps its data: to fill a directory, use "footfall restore"`, path)
 	}
 	source, sourceErr := os.Stat(dir)
 	parent, parentErr := os.Stat(filepath.Dir(path))

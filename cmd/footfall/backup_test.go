@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/footfall/footfall"
@@ -54,6 +56,48 @@ func TestOnlyAWholeBackupReplacesAFile(t *testing.T) {
 	noError(t, os.WriteFile(file, []byte("last night's"), 0o600))
 	call(t, 0, "", "backup", closedDir(t), file)
 	wantFilled(t, file)
+}
+
+func TestBackupSparesAnotherDirectory(t *testing.T) {
+	empty, other := t.TempDir(), closedDir(t)
+	noError(t, contract.Must(footfall.Open(empty, footfall.Config{})).Close())
+	_, said := call(t, exitFailed, "", "backup", empty, filepath.Join(other, journalName))
+	wantText(t, said, "footfall restore")
+	wantFilled(t, other)
+}
+
+func TestAnAddressIsNoPath(t *testing.T) {
+	dir := closedDir(t)
+	t.Chdir(t.TempDir())
+	call(t, 0, "", "backup", dir, "backup")
+	for _, address := range []string{"127.0.0.1:6379", "localhost:80", "user:secret@127.0.0.1:6379"} {
+		for _, args := range [][]string{
+			{"backup", address, "new"}, {"backup", dir, address},
+			{"restore", address, "new"}, {"restore", "backup", address},
+			{"salvage", address, "new"}, {"salvage", dir, address},
+		} {
+			_, said := call(t, exitFailed, "", args...)
+			wantText(t, said, "footfall copy")
+			if strings.Contains(said, "secret") {
+				t.Errorf("a password is in %q", said)
+			}
+		}
+	}
+	if made := contract.Must(os.ReadDir(".")); len(made) != 1 {
+		t.Errorf("commands that failed left %v", made)
+	}
+}
+
+func TestATimeInANameIsNoPort(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a file's name cannot have a colon")
+	}
+	dir := closedDir(t)
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"backup-2024-11-21T03:15", "2024-11-21T03:15:00+08:00", "backup:20241121"} {
+		call(t, 0, "", "backup", dir, name)
+		wantFilled(t, name)
+	}
 }
 
 func TestBackupOfAnOlderRelease(t *testing.T) {

@@ -59,7 +59,7 @@ func (j *copyJob) declare(flags *flag.FlagSet) {
 	flags.BoolVar(&j.DryRun, "dry-run", false, "check, and print the plan, but copy nothing")
 	flags.BoolVar(&j.Verify, "verify", false, "compare both sides afterwards, and fail if they differ; with -dry-run, only compare")
 	flags.BoolVar(&j.Replace, "replace", false, "overwrite whatever else TO has under a name that is copied")
-	flags.Func("job", "copy only this `job`: roster, streaks, attendance, visitors, fleets, indexes, streams, bitmaps, sketches or counters", collect(&j.Jobs))
+	flags.Func("job", "copy only this `job`: roster, streaks, attendance, visitors, fleets, indexes, streams, bitmaps, sketches or counters", appendTo(&j.Jobs))
 	flags.Func("skip", "leave this `job` out", collect(&j.Skip))
 
 	const byDefault = " to copy, or '' for none (default: all, but none out of Redis)"
@@ -78,7 +78,15 @@ func (j *copyJob) declare(flags *flag.FlagSet) {
 	flags.BoolVar(&j.DayAsOffset, "day-as-offset", false, "the keys of -streaks have day d at offset d, not d - 1")
 }
 
-// collect returns a flag that adds to a list. The empty text only makes it not nil.
+// appendTo returns a flag that adds to a list.
+func appendTo(list *[]string) func(string) error {
+	return func(text string) error {
+		*list = append(*list, text)
+		return nil
+	}
+}
+
+// collect is appendTo, except that the empty text only makes the list not nil.
 func collect(list *[]string) func(string) error {
 	return func(text string) error {
 		if *list == nil {
@@ -200,7 +208,10 @@ func (j *copyJob) openTarget(ctx context.Context, src home) (home, error) {
 // print writes the plan, as done if it was.
 func (j *copyJob) print(w io.Writer, r redisstore.CopyReport, succeeded bool) {
 	verb := "to copy"
-	if succeeded && !j.DryRun {
+	switch {
+	case j.DryRun && j.Verify:
+		verb = "compared"
+	case succeeded && !j.DryRun:
 		verb = "copied"
 	}
 	for _, job := range r.Jobs {

@@ -110,7 +110,8 @@ func TestCopyThereAndBack(t *testing.T) {
 				out, _ := call(t, 0, "", append(keys, places...)...)
 				wantText(t, out, "streaks 1 copied", "streams 1 copied", "Subs among these: 1", "Left behind: nothing")
 			}
-			call(t, 0, "", "copy", "-dry-run", "-verify", backup, back)
+			compared, _ := call(t, 0, "", "copy", "-dry-run", "-verify", backup, back)
+			wantText(t, compared, "streams 1 compared", "Verified")
 
 			_, said := call(t, exitFailed, "", "copy", "-replace", url, url+"/0")
 			wantText(t, said, "the same home")
@@ -148,6 +149,7 @@ func TestCopyRefusesBadPlaces(t *testing.T) {
 		"the same directory":  {"copy", "data", "./data/"},
 		"is not a directory":  {"copy", "data", filepath.Join("data", "footfall.journal")},
 		"missing":             {"copy", "missing", "new"},
+		`there is no job ""`:  {"copy", "-verify", "-job", "", "data", "new"},
 		"neither FROM nor TO": {"copy", "-streaks", "sign:<name>:<yyyy><mm>", "data", "new"},
 	} {
 		_, said := call(t, exitFailed, "", args...)

@@ -73,7 +73,7 @@ func runExport(ctx context.Context, c console, s space, job export, args []strin
 	if err := job(e, ctx, args); err != nil {
 		return err
 	}
-	if e.rows == 0 {
+	if e.rows == 0 && len(args) == 0 { // a name has been checked already
 		if err := s.noteEmpty(ctx, c); err != nil {
 			return err
 		}

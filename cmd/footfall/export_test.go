@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/footfall/footfall/internal/testkit/contract"
 )
 
 func TestExportCSV(t *testing.T) {
@@ -56,6 +58,16 @@ func TestExportGeoJSON(t *testing.T) {
 		}
 		wantText(t, out, `{"name":"cake"}`, `{"name":"tea","tags":["wifi"],"numbers":{"stars":4.5},"data":"\u001b[2J\u009b"}`)
 	})
+}
+
+func TestExportOfAnEmptyValueBlamesNoFlag(t *testing.T) {
+	dir, db := openDir(t)
+	contract.Must(db.Bitmap("zeros").Set(t.Context(), 9, false))
+	if out, said := call(t, 0, "", "export", dir, "bitmap", "zeros"); out != "offset\n" || said != "" {
+		t.Errorf("got %q, and the note %q", out, said)
+	}
+	_, said := call(t, 0, "", "export", "-sub", "acme", dir, "streaks")
+	wantText(t, said, "Nothing was found")
 }
 
 func TestTextStaysText(t *testing.T) {

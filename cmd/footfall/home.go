@@ -45,8 +45,8 @@ func (h home) Close() error {
 func isURL(place string) bool { return strings.Contains(place, "://") }
 
 // likeAddress matches HOST:PORT, localhost, an IPv4 address, USER:PASSWORD@HOST, and a URL
-// that lacks a slash.
-var likeAddress = regexp.MustCompile(`^(([^/\\]*:\d+|localhost|\d+(\.\d+){3})(/\d*)?|[^/\\]*:[^\\].*@.*|rediss?:.*)$`)
+// that lacks a slash. A port has three to five digits, unlike the minutes in a backup's name.
+var likeAddress = regexp.MustCompile(`^(([^/\\]*:\d{3,5}|(localhost|\d+(\.\d+){3})(:\d+)?)(/\d*)?|[^/\\]*:[^\\].*@.*|rediss?:.*)$`)
 
 // checkPath refuses a path that was most likely meant for a server.
 func checkPath(place string) error {

@@ -23,10 +23,7 @@ type source struct {
 }
 
 func (s *source) declare(flags *flag.FlagSet) {
-	flags.Func("sub", "look in the Sub with this `prefix`; repeat it for a Sub in a Sub", func(prefix string) error {
-		s.subs = append(s.subs, prefix)
-		return nil
-	})
+	flags.Func("sub", "look in the Sub with this `prefix`; repeat it for a Sub in a Sub", appendTo(&s.subs))
 	flags.StringVar(&s.keys.Prefix, "prefix", "", "on Redis, the app's Config.Prefix")
 	flags.StringVar(&s.keys.StreakPattern, "streaks", "", "on Redis, the app's Config.StreakPattern")
 	flags.StringVar(&s.keys.AttendancePattern, "attendance", "", "on Redis, the app's Config.AttendancePattern")
