@@ -48,11 +48,12 @@ func (l leftovers) count(g group, more tally) {
 // it keeps the start, so "shop:7:name" and "user_7" become "shop:*:name" and "user_*".
 func shapeOf(key string) string {
 	words := strings.Split(key, ":")
+	first := firstWord(words)
 	for i, word := range words {
 		switch at := strings.IndexAny(word, "0123456789{"); {
-		case strings.HasPrefix(word, "sub(") && strings.HasSuffix(word, ")"):
+		case isSubWord(word):
 			words[i] = "sub(*)"
-		case at >= 0 && i == 0:
+		case at >= 0 && i == first:
 			words[i] = word[:at] + "*"
 		case at >= 0:
 			words[i] = "*"
@@ -61,10 +62,20 @@ func shapeOf(key string) string {
 	return strings.Join(words, ":")
 }
 
+func isSubWord(word string) bool {
+	return strings.HasPrefix(word, "sub(") && strings.HasSuffix(word, ")")
+}
+
+// firstWord returns where a key's own words start, after those of its Subs.
+func firstWord(words []string) int {
+	return max(0, slices.IndexFunc(words, func(word string) bool { return !isSubWord(word) }))
+}
+
 // family returns the group of every key that has g's first word.
 func (g group) family() group {
-	if first, _, ok := strings.Cut(g.shape, ":"); ok {
-		g.shape = first + ":*"
+	words := strings.Split(g.shape, ":")
+	if kept := firstWord(words) + 1; kept < len(words) {
+		g.shape = strings.Join(words[:kept], ":") + ":*"
 	}
 	return g
 }

@@ -38,6 +38,18 @@ func TestWildcardsAgainstRegexps(t *testing.T) {
 	}
 }
 
+func TestLeftoversInSubsKeepTheirFirstWord(t *testing.T) {
+	var l leftovers
+	for i := range 20 {
+		l.add(fmt.Sprintf("sub(a):session:%c", 'a'+i), "string")
+		l.add(fmt.Sprint("sub(a):sub(b):likes_", i), "string")
+	}
+	want := []Leftover{{20, "sub(*):session:*", "string"}, {20, "sub(*):sub(*):likes_*", "string"}}
+	if got := l.list(); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestLeftovers(t *testing.T) {
 	var l leftovers
 	for i := range 20 {
