@@ -31,6 +31,13 @@ func copyKeepsTheTarget(r copyRig) {
 	r.do("del", "users")
 	r.do("zadd", "users", 1.5, "ann")
 	r.refused(redisstore.ErrExists, "is not a valid index", dst, src, redisstore.CopyOptions{})
+
+	// So it is beside another index that both sides have.
+	ok(src.Index("shops").Add(ctx, "tea", teaShop))
+	ok(dst.Index("shops").Add(ctx, "tea", teaShop))
+	r.refused(redisstore.ErrExists, "is not a valid index", dst, src, redisstore.CopyOptions{})
+	replaced := r.copy(dst, src, redisstore.CopyOptions{Jobs: []string{"indexes"}, Replace: true})
+	r.equal(replaced.Jobs[0], redisstore.CopyCount{Job: "indexes", Items: 2, Unchanged: 1, Replaced: 1})
 	r.do("set", "users", "text")
 
 	// Replace is for names alone.

@@ -78,11 +78,14 @@ func (r *run) compare(ctx context.Context, pairs []pair) ([]string, error) {
 		return nil, err
 	}
 	held, err := r.dst.Pull(ctx, r.targets(keys))
-	if errors.Is(err, engine.ErrWrongType) && len(keys) == 1 { // such as a sorted set that is no index
+	isInvalid := errors.Is(err, engine.ErrWrongType) // such as a sorted set that is no index
+	switch {
+	case isInvalid && len(keys) == 1:
 		differences[unsure[0]] = "is not a valid " + keys[0].Kind.Name
 		return differences, nil
-	}
-	if err != nil {
+	case isInvalid:
+		return r.compareHalves(ctx, pairs)
+	case err != nil:
 		return nil, err
 	}
 	for j, i := range unsure {
@@ -94,6 +97,20 @@ func (r *run) compare(ctx context.Context, pairs []pair) ([]string, error) {
 		}
 	}
 	return differences, nil
+}
+
+// compareHalves narrows down which of the target's values cannot be read.
+func (r *run) compareHalves(ctx context.Context, pairs []pair) ([]string, error) {
+	middle := len(pairs) / 2
+	first, err := r.compare(ctx, pairs[:middle])
+	if err != nil {
+		return nil, err
+	}
+	second, err := r.compare(ctx, pairs[middle:])
+	if err != nil {
+		return nil, err
+	}
+	return append(first, second...), nil
 }
 
 // isEnding reports whether the source's value is about to expire, or has done so since it was
