@@ -19,6 +19,9 @@ func (s sketchKeys) plan(w *step, op engine.Op) bool {
 		w.Add(wire.Script(setScript, []string{key}, op.Bytes)...)
 	case *sketches.Merge:
 		keys := append([]string{key}, s.layout.Names(op.Sources)...)
+		if len(keys) == 1 {
+			keys = append(keys, key) // go-redis v9.24 cannot route a PFMERGE with no source
+		}
 		if s.client.Together(keys...) {
 			w.Add(wire.With([]any{"pfmerge"}, keys)...)
 			break
