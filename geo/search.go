@@ -2,6 +2,7 @@ package geo
 
 import (
 	"context"
+	"slices"
 
 	"github.com/footfall/footfall/internal/geocore"
 	"github.com/footfall/footfall/internal/spatial"
@@ -48,7 +49,22 @@ func appendSearch(dst []Hit, q *Query, indexes ...*Index) ([]Hit, error) {
 	}
 	r := newReading(indexes...)
 	defer r.Release()
-	return geocore.AppendHits(dst, spatial.QueryOf(*q), q.Filter, q.WithAttrs, r.Search)
+	if q.Filter != nil || q.WithAttrs {
+		return geocore.AppendHits(dst, spatial.QueryOf(*q), q.Filter, q.WithAttrs, r.Search)
+	}
+	matches, _, err := r.Search(spatial.QueryOf(*q), false)
+	return appendPlainHits(dst, matches), err
+}
+
+// appendPlainHits fills each hit in place, which is quicker than the literal that generic
+// code must copy.
+func appendPlainHits(dst []Hit, matches []spatial.Match) []Hit {
+	all := slices.Grow(dst, len(matches))[:len(dst)+len(matches)]
+	for i := range matches {
+		h, m := &all[len(dst)+i], &matches[i]
+		h.Member, h.Point, h.Distance, h.Attrs = m.Member, Point(m.Point), Distance(m.Distance), nil
+	}
+	return all
 }
 
 // newReading returns a reading of the indexes that are not nil, which must be released.
