@@ -44,4 +44,8 @@ func (b *bench) threeYears(w io.Writer) {
 	row("Attendance", func(scope string) { must(attendance.Mark(b.ctx, scope, 1, clock.Today())) })
 	counter := must(uv.NewCounter(uv.Config{Clock: clock, KeepDays: keep, KeepTotalDays: keep}))
 	row("Counter, with KeepTotalDays 30", func(page string) { check(counter.Visit(b.ctx, page, now, "visitor")) })
+
+	// One that was freed during a later row would be taken off that row's figures.
+	runtime.KeepAlive(tracker)
+	runtime.KeepAlive(attendance)
 }
