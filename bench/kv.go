@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/tidwall/buntdb"
 	"go.etcd.io/bbolt"
 
@@ -48,11 +49,8 @@ func (*kv) checkIn(tx kvTx, user string, d civil.Date) (first bool) {
 func (s *kv) serve(tx kvTx, r request) (first bool) {
 	date := r.date.String()
 	first = s.checkIn(tx, r.user, r.date)
-	if mark := "attend:" + date + ":" + string(binary.BigEndian.AppendUint32(nil, uint32(r.id))); tx.get(mark) == "" {
-		tx.set(mark, "1")
-	}
+	tx.set("attend:"+date+":"+string(binary.BigEndian.AppendUint32(nil, uint32(r.id))), "1")
 	tx.set("uv:"+r.page+":"+date+":"+r.user, "1")
-	tx.set("uv:"+r.page+":total:"+r.user, "1")
 	id := binary.BigEndian.AppendUint64(nil, s.entries.Add(1))
 	tx.set("events:"+string(id), strings.Join(r.fields(), "\x00"))
 	return first
@@ -89,7 +87,10 @@ func (silentLogger) Infof(string, ...any) {}
 
 // openPebble locks each user, since pebble has no transactions of its own.
 func openPebble(dir string, d durability) *kv {
-	db := must(pebble.Open(filepath.Join(dir, "pebble"), &pebble.Options{Logger: silentLogger{pebble.DefaultLogger}}))
+	const bitsPerKey = 10
+	options := &pebble.Options{Logger: silentLogger{pebble.DefaultLogger}, CacheSize: 256 << 20, MemTableSize: 64 << 20}
+	options.Levels[0].FilterPolicy = bloom.FilterPolicy(bitsPerKey) // later levels inherit it
+	db := must(pebble.Open(filepath.Join(dir, "pebble"), options))
 	var users [4096]sync.Mutex
 	return &kv{close: func() { check(db.Close()) }, update: func(user string, job func(kvTx)) {
 		lock := &users[hllcore.Hash(user)%uint64(len(users))]

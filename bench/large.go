@@ -18,7 +18,7 @@ import (
 func (b *bench) largeDirectory() {
 	n := b.scaled(1_000_000)
 	size := quantity(n) + " users"
-	save, open, stats, deploy := "back up "+size, "open a directory of "+size, "Stats with "+size, "take over "+size+" and "+quantity(n)+" points"
+	save, open, stats, deploy := "back up "+size+", to io.Discard", "open a directory of "+size, "Stats with "+size, "take over "+size+" and "+quantity(n)+" points"
 	if !b.wants(save, open, stats, deploy) {
 		return
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -249,6 +250,20 @@ func (b *bench) bulkLoad(checkIns []dataset.CheckIn) {
 		}))
 	}
 	b.timeFew(w)
+	w.ours.pass() // a peer has emptied the directory since
+	a.checkHolds(requests)
+}
+
+// checkHolds fails unless every part of some requests was written. The sides compare only
+// their check-ins.
+func (a *app) checkHolds(requests []request) {
+	whole := must(a.events.Len(a.ctx)) == len(requests)
+	for _, r := range requests {
+		whole = whole && must(a.attendance.Has(a.ctx, "app", r.id, r.date)) && must(a.visitors.Count(a.ctx, r.date, r.date, r.page)) > 0
+	}
+	if !whole {
+		check(errors.New("a request was not written whole"))
+	}
 }
 
 func (a *app) serveAll(requests []request) (firsts int64) {
